@@ -1,0 +1,68 @@
+//! Probes every form, and keeps what the table and the models need to know of it.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use crate::discover::Forms;
+use crate::flow::{self, Flow};
+use crate::learn::{self, Decision};
+use crate::oracle::{Description, Oracle};
+use crate::probe;
+use crate::sample::Sample;
+use crate::timing::Timings;
+
+pub struct Form {
+    pub name: String,
+    pub flow: Decision<Flow>,
+    pub opcodes: Vec<Use>,
+}
+
+/// An opcode, as one form spells it.
+pub struct Use {
+    pub opcode: usize,
+    pub example: String,
+    /// For each model, an index into its distinct timings.
+    pub timing: Vec<Decision<Option<usize>>>,
+}
+
+pub fn survey(oracle: &mut Oracle, llvm: &Description, timings: &[Timings], forms: &Forms) -> Result<Vec<Form>> {
+    let (mut probes, mut unexplained) = (0, 0);
+    let mut surveyed = Vec::new();
+    for (name, seeds) in forms {
+        let samples = probe::samples(oracle, llvm, name, &seeds.values().collect_vec())?;
+        let flows = flow::flows(&samples)?;
+        let flow = learn::decision(&samples.iter().map(|sample| &sample.values[..]).collect_vec(), &flows);
+        let chosen = flow.rules.iter().map(|(_, flow)| flow).chain([&flow.otherwise]).map(|flow| flow.opcode).unique();
+        let opcodes = chosen.map(|opcode| opcode_use(opcode, &samples, timings)).collect_vec();
+
+        let explained = |(sample, wanted): &(&Sample, &Flow)| {
+            let same_timing = |found: &Use| {
+                let models = itertools::izip!(&found.timing, timings, &sample.llvm.classes);
+                models
+                    .into_iter()
+                    .all(|(rule, model, class)| *rule.outcome(&sample.values) == model.of_class[usize::from(*class)])
+            };
+            flow.outcome(&sample.values) == *wanted
+                && opcodes.iter().any(|found| found.opcode == wanted.opcode && same_timing(found))
+        };
+        let missed = samples.iter().zip(&flows).filter(|pair| !explained(pair)).collect_vec();
+        if let Some((sample, _)) = missed.first() {
+            eprintln!("warning: no rule for {} of {} probes like `{}`", missed.len(), samples.len(), sample.text);
+        }
+        probes += samples.len();
+        unexplained += missed.len();
+        surveyed.push(Form { name: name.clone(), flow, opcodes });
+    }
+    eprintln!("the rules explain all but {unexplained} of {probes} probes");
+    Ok(surveyed)
+}
+
+fn opcode_use(opcode: usize, samples: &[Sample], timings: &[Timings]) -> Use {
+    let samples = samples.iter().filter(|sample| sample.llvm.opcode == opcode).collect_vec();
+    let operands = samples.iter().map(|sample| &sample.values[..]).collect_vec();
+    let decide = |(index, model): (usize, &Timings)| {
+        let outcomes = samples.iter().map(|sample| model.of_class[usize::from(sample.llvm.classes[index])]);
+        learn::decision(&operands, &outcomes.collect_vec())
+    };
+    Use { opcode, example: samples[0].text.clone(), timing: timings.iter().enumerate().map(decide).collect() }
+}

@@ -1,0 +1,34 @@
+//! Text files that the user names.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use pipescope_core::diagnostic::Diagnostic;
+
+use super::errors::InputErrors;
+
+pub struct Input {
+    pub name: String,
+    pub text: String,
+}
+
+impl Input {
+    /// `-` is standard input.
+    pub fn read(path: &Path, limit: usize) -> Result<Self> {
+        let (name, reader): (String, io::Result<Box<dyn Read>>) = match path.to_str() {
+            Some("-") => ("<stdin>".to_owned(), Ok(Box::new(io::stdin()))),
+            _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
+        };
+        let mut bytes = Vec::new();
+        let read = reader.and_then(|reader| reader.take(limit as u64 + 1).read_to_end(&mut bytes));
+        read.with_context(|| format!("cannot read {name}"))?;
+        ensure!(bytes.len() <= limit, "{name} is larger than the limit of {} MiB", limit >> 20);
+        Ok(Self { name, text: encoding_rs::UTF_8.decode(&bytes).0.into_owned() })
+    }
+
+    pub fn errors(&self, diagnostics: impl Into<Vec<Diagnostic>>) -> InputErrors {
+        InputErrors { name: self.name.clone(), text: self.text.clone(), diagnostics: diagnostics.into() }
+    }
+}

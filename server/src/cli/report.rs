@@ -1,0 +1,140 @@
+//! The report for people.
+
+use std::fmt::Display;
+
+use clap::builder::styling::Style;
+use itertools::Itertools;
+use pipescope_core::analysis::{Analysis, Limit, LineReport, Spent, words};
+use pipescope_core::model::Model;
+use pipescope_core::run::Run;
+use pipescope_core::view::{text, timeline};
+
+const TIMELINE_WIDTH: u32 = 80;
+const BAR_WIDTH: f64 = 20.0;
+
+fn bold(text: impl Display) -> String {
+    let style = Style::new().bold();
+    format!("{style}{text}{style:#}")
+}
+
+/// Each heading starts with `<` or `>`, for the side to which its column is aligned.
+pub fn columns(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let titles = headings.iter().map(|heading| heading[1..].to_owned()).collect_vec();
+    let rows = std::iter::once(titles).chain(rows).collect_vec();
+    let widths = (0..headings.len())
+        .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
+        .collect_vec();
+    let line = |(number, row): (usize, &Vec<String>)| {
+        let mut cells = itertools::izip!(row, headings, &widths).map(|(cell, heading, width)| {
+            if heading.starts_with('>') { format!("{cell:>width$}") } else { format!("{cell:width$}") }
+        });
+        let line = cells.join("  ").trim_end().to_owned();
+        (if number == 0 { bold(line) } else { line }) + "\n"
+    };
+    rows.iter().enumerate().map(line).collect()
+}
+
+pub fn text(model: &Model, runs: &[Run]) -> String {
+    let parameters = &model.parameters;
+    let order = match parameters.is_out_of_order() {
+        true => format!("out of order with a {}-entry reorder buffer", parameters.micro_op_buffer_size),
+        false => "in order".to_owned(),
+    };
+    let borrowed = model.borrows.as_ref().map_or(String::new(), |owner| format!("It borrows the model of {owner}.\n"));
+    let heading = format!("{}: {} wide, {order}.\n{borrowed}", bold(&model.title), parameters.issue_width);
+    std::iter::once(heading).chain(runs.iter().flat_map(|run| region(model, run))).join("\n")
+}
+
+fn region(model: &Model, run: &Run) -> Vec<String> {
+    let (report, analysis) = (&run.report, &run.report.analysis);
+    let (first, last) = (run.program.line(0), run.program.line(analysis.lines.len() - 1));
+    let loop_buffer = analysis.fits_loop_buffer.map_or(String::new(), |fits| {
+        let size = model.parameters.loop_micro_op_buffer_size;
+        format!("; it {} the {size}-entry loop buffer", if fits { "fits" } else { "does not fit" })
+    });
+    let mut summary = vec![
+        bold(format!("== {}, lines {first} to {last} ==", report.name)),
+        bold(&analysis.verdict),
+        format!(
+            "An iteration is {} and {}{loop_buffer}.",
+            words::count(analysis.lines.len() as u32, "instruction"),
+            words::count(analysis.micro_ops_per_iteration, "micro-op")
+        ),
+        format!(
+            "Total for {}, with the pipeline's filling: {}.",
+            words::count(report.iterations, "iteration"),
+            words::count(report.cycles, "cycle")
+        ),
+    ];
+    summary.extend(analysis.notes.iter().map(|note| format!("Note: {note}")));
+    let mut sections = vec![summary.join("\n") + "\n", bounds(analysis), lines(analysis), pressure(analysis)];
+    if run.trace.rows() > 0 {
+        sections.push(format!("{}\n{}\n", bold("Timeline, by [iteration,index]"), text::LEGEND));
+        sections.extend([text::timeline(run, TIMELINE_WIDTH), waits(model, run)]);
+    }
+    sections
+}
+
+fn bounds(analysis: &Analysis) -> String {
+    let bounds = &analysis.bounds;
+    let all = [
+        ("Issue width", Limit::IssueWidth, &bounds.issue_width),
+        ("Busiest resource", Limit::Resource, &bounds.resource),
+        ("Longest chain", Limit::Chain, &bounds.chain),
+    ];
+    let rows = all.into_iter().map(|(name, limit, bound)| {
+        let mark = if limit == analysis.limit { " <- the limit" } else { "" };
+        vec![name.to_owned(), format!("{:.2}", bound.cycles), format!("{}{mark}", bound.by)]
+    });
+    columns(&["<Lower bound", ">Cycles", "<Set by"], rows)
+}
+
+fn lines(analysis: &Analysis) -> String {
+    let steps = analysis.critical_path.iter().filter(|step| step.cycles >= 0.005).into_group_map_by(|step| step.index);
+    let row = |(index, line): (usize, &LineReport)| {
+        let steps = steps.get(&index).into_iter().flatten().sorted_by(|a, b| b.cycles.total_cmp(&a.cycles));
+        let mut spent = steps.map(|step| match step.spent {
+            Spent::Latency => "latency",
+            Spent::Unit => "unit",
+            Spent::Slots => "slots",
+            Spent::Stages => "stages",
+        });
+        let mut uses = line.uses.iter().map(|entry| match entry.cycles {
+            1 => entry.resource.clone(),
+            cycles => format!("{}:{cycles}", entry.resource),
+        });
+        vec![
+            line.line.to_string(),
+            if line.cost >= 0.005 { format!("{:.2}", line.cost) } else { "-".to_owned() },
+            spent.join(", "),
+            format!("{}{}", line.latency, if line.guess.is_some() { "?" } else { "" }),
+            line.micro_ops.to_string(),
+            uses.join(" "),
+            line.text.clone(),
+        ]
+    };
+    let headings = [">Line", ">Cost", "<Critical for", ">Latency", ">Micro-ops", "<Units", "<Instruction"];
+    columns(&headings, analysis.lines.iter().enumerate().map(row))
+}
+
+fn pressure(analysis: &Analysis) -> String {
+    let rows = analysis.pressure.iter().filter(|unit| unit.cycles > 0.0).map(|unit| {
+        let bar = "#".repeat((unit.busy * BAR_WIDTH).round() as usize);
+        let (cycles, busy) = (format!("{:.2}", unit.cycles), format!("{:.0}%", unit.busy * 100.0));
+        vec![unit.unit.clone(), unit.count.to_string(), unit.roles.join(", "), cycles, busy, bar]
+    });
+    columns(&["<Unit", ">Count", "<Runs", ">Cycles held", ">Busy", "<"], rows)
+}
+
+/// The last iteration shown is the nearest to the steady state.
+fn waits(model: &Model, run: &Run) -> String {
+    let last = run.trace.rows() - run.program.operations.len() as u32..run.trace.rows();
+    let title = format!("<Waits in iteration {}", run.program.iteration(last.start));
+    let rows = last.map(|row| timeline::row(run, row, Some(model))).flat_map(|row| {
+        let line = run.program.line(row.index);
+        row.waits
+            .into_iter()
+            .map(move |wait| vec![line.to_string(), wait.start.to_string(), wait.text.unwrap_or_default()])
+    });
+    columns(&[">Line", ">From cycle", &title], rows)
+}

@@ -1,0 +1,52 @@
+//! The `pipescope` command.
+
+mod cli;
+mod http;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Watch real assembly run on real CPU models, cycle by cycle.
+///
+/// With no command, serves the page.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: http::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the page and the models
+    Serve(http::Options),
+    /// Simulate assembly and say what limits it
+    Analyze(cli::analyze::Options),
+    /// List the built-in models
+    Models(cli::models::Options),
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let output = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
+        Command::Serve(options) => http::serve(&options).map(|()| String::new()),
+        Command::Analyze(options) => cli::analyze::run(&options),
+        Command::Models(options) => cli::models::run(&options),
+    };
+    let written = output.and_then(|text| match anstream::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` may leave early.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    });
+    match written {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            anstream::eprintln!("{}", cli::errors::render(&error));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The loop-carried chain of dependences that takes the most cycles per iteration.
+
+use crate::program::{Dependence, Program};
+
+pub struct Chain<'a> {
+    /// Each dependence with its consumer.
+    pub links: Vec<(usize, &'a Dependence)>,
+    pub cycles: i64,
+    pub iterations: i64,
+}
+
+/// Finds any chain slower than the last one found, until there is none.
+pub fn longest(program: &Program) -> Option<Chain<'_>> {
+    let first = slower_than(program, 0, 1);
+    std::iter::successors(first, |chain| slower_than(program, chain.cycles, chain.iterations)).last()
+}
+
+/// With each iteration's time taken off every carried dependence, a slower chain is a cycle of positive length.
+fn slower_than(program: &Program, cycles: i64, iterations: i64) -> Option<Chain<'_>> {
+    let mut length = vec![0; program.operations.len()];
+    let mut via: Vec<Option<&Dependence>> = vec![None; length.len()];
+    loop {
+        let mut grew = false;
+        for (consumer, operation) in program.operations.iter().enumerate() {
+            for dependence in &operation.dependences {
+                let step = i64::from(dependence.delay) * iterations - i64::from(dependence.carried) * cycles;
+                if length[dependence.producer] + step > length[consumer] {
+                    (length[consumer], via[consumer], grew) =
+                        (length[dependence.producer] + step, Some(dependence), true);
+                }
+            }
+        }
+        let found = cycle(&via);
+        if found.is_some() || !grew {
+            return found;
+        }
+    }
+}
+
+fn cycle<'a>(via: &[Option<&'a Dependence>]) -> Option<Chain<'a>> {
+    let mut reached_from = vec![None; via.len()];
+    let on_cycle = (0..via.len()).find_map(|start| {
+        let mut at = start;
+        while reached_from[at].is_none() {
+            reached_from[at] = Some(start);
+            at = via[at]?.producer;
+        }
+        (reached_from[at] == Some(start)).then_some(at)
+    })?;
+    let mut links = vec![(on_cycle, via[on_cycle]?)];
+    while let Some(producer) = links.last().map(|(_, link)| link.producer).filter(|at| *at != on_cycle) {
+        links.push((producer, via[producer]?));
+    }
+    links.sort_by_key(|(consumer, _)| *consumer);
+    let cycles = links.iter().map(|(_, link)| i64::from(link.delay)).sum();
+    Some(Chain { cycles, iterations: links.iter().filter(|(_, link)| link.carried).count() as i64, links })
+}

@@ -1,0 +1,141 @@
+//! The critical path: from the end of a run, back through whatever each event waited for last.
+//!
+//! Every cycle of the steady state lies on it once, so its cycles per line add up to the cycles per iteration.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use itertools::Itertools;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::steady_state::SteadyState;
+use crate::model::{Model, ResourceId};
+use crate::program::Program;
+use crate::trace::{Cause, Cycle, Row, Wait};
+
+/// What the path spends a line's cycles on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Spent {
+    /// Its result is on the way.
+    Latency,
+    /// It holds a unit that another needs.
+    Unit,
+    /// It takes slots at the issue point, or at retirement.
+    Slots,
+    /// It moves from one stage to the next.
+    Stages,
+}
+
+#[derive(Default)]
+pub struct CriticalPath {
+    /// Cycles per iteration, by operation.
+    pub spent: BTreeMap<(usize, Spent), f64>,
+    /// The waits that the path goes through, each with the row that waits.
+    pub waits: Vec<(Row, Wait)>,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Dispatched,
+    Issued,
+    Executed,
+    Retired,
+}
+
+struct Walk<'a> {
+    model: &'a Model,
+    program: &'a Program,
+    steady: &'a SteadyState,
+    longest_hold: Cycle,
+    path: CriticalPath,
+}
+
+pub fn find(model: &Model, program: &Program, steady: &SteadyState) -> CriticalPath {
+    let longest_hold =
+        program.operations.iter().flat_map(|operation| &operation.class.uses).map(|entry| entry.cycles).max();
+    let mut walk =
+        Walk { model, program, steady, longest_hold: longest_hold.unwrap_or(0), path: CriticalPath::default() };
+    let last = steady.trace.retired.iter().position_max().unwrap_or(0);
+    let mut event = (last as Row, Stage::Retired);
+    while walk.time(event) > steady.cycles.start {
+        event = walk.step_back(event);
+    }
+    walk.path
+}
+
+impl Walk<'_> {
+    fn time(&self, (row, stage): (Row, Stage)) -> Cycle {
+        let trace = &self.steady.trace;
+        [&trace.dispatched, &trace.issued, &trace.executed, &trace.retired][stage as usize][row as usize]
+    }
+
+    fn step_back(&mut self, event: (Row, Stage)) -> (Row, Stage) {
+        let ((row, stage), now) = (event, self.time(event));
+        let own = match stage {
+            Stage::Retired => (row, Stage::Executed),
+            Stage::Executed => (row, Stage::Issued),
+            Stage::Issued => (row, Stage::Dispatched),
+            Stage::Dispatched => (row.saturating_sub(1), Stage::Dispatched),
+        };
+        let wait = self.steady.trace.waits(row).find(|wait| wait.end == now && wait.start >= self.time(own));
+        let Some(wait @ Wait { blocker, .. }) = wait else {
+            self.charge(
+                self.time(own)..now,
+                &[row],
+                if let Stage::Executed = stage { Spent::Latency } else { Spent::Stages },
+            );
+            return own;
+        };
+        let (earlier, spent) = match wait.cause {
+            Cause::Operand { .. } | Cause::WriteBackOrder => (Stage::Issued, Spent::Latency),
+            Cause::Unit { .. } => (Stage::Issued, Spent::Unit),
+            Cause::MemoryOrder | Cause::Queue { .. } => (Stage::Issued, Spent::Stages),
+            Cause::IssueWidth | Cause::IssueGroup => (Stage::Dispatched, Spent::Slots),
+            Cause::ReorderBuffer => (Stage::Retired, Spent::Stages),
+            Cause::RetireOrder => (Stage::Executed, Spent::Stages),
+            Cause::RetireWidth => (Stage::Retired, Spent::Slots),
+        };
+        let then = self.time((blocker, earlier));
+        self.charge(then..now, &self.sharers(wait, then), spent);
+        if self.steady.cycles.contains(&now) {
+            self.path.waits.push((row, wait));
+        }
+        (blocker, earlier)
+    }
+
+    /// All that stood in the way together share the cost; a row that stands twice pays twice.
+    fn sharers(&self, wait: Wait, then: Cycle) -> Vec<Row> {
+        let trace = &self.steady.trace;
+        let micro_ops = |row: Row| self.program.operations[self.program.index(row)].class.micro_ops as usize;
+        let rows = match wait.cause {
+            Cause::Unit { resource } => self.holders(resource, wait.end - 1),
+            Cause::IssueWidth => {
+                trace.dispatched_in(then..then + 1).flat_map(|row| std::iter::repeat_n(row, micro_ops(row))).collect()
+            }
+            Cause::RetireWidth => {
+                (0..=wait.blocker).rev().take_while(|row| trace.retired[*row as usize] == then).collect()
+            }
+            _ => Vec::new(),
+        };
+        if rows.is_empty() { vec![wait.blocker] } else { rows }
+    }
+
+    fn holders(&self, resource: ResourceId, cycle: Cycle) -> Vec<Row> {
+        let (trace, units) = (&self.steady.trace, self.model.resource(resource).units);
+        let recent = trace.holds_from((cycle + 1).saturating_sub(self.longest_hold)..cycle + 1).iter();
+        recent
+            .filter(|hold| units >> hold.unit & 1 != 0 && trace.hold_cycles(hold).contains(&cycle))
+            .map(|hold| hold.row)
+            .collect()
+    }
+
+    fn charge(&mut self, cycles: Range<Cycle>, rows: &[Row], spent: Spent) {
+        let within = cycles.end.min(self.steady.cycles.end).saturating_sub(cycles.start.max(self.steady.cycles.start));
+        for row in rows.iter().filter(|_| within > 0) {
+            let share = self.steady.per_iteration(f64::from(within) / rows.len() as f64);
+            *self.path.spent.entry((self.program.index(*row), spent)).or_default() += share;
+        }
+    }
+}

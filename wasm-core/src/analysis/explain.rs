@@ -1,0 +1,57 @@
+//! A wait, in words.
+
+use super::words;
+use crate::model::Model;
+use crate::program::Program;
+use crate::trace::{Cause, Row, Wait};
+
+/// `line 3`, and which iteration's if it is not that of `row`.
+fn blocker(program: &Program, row: Row, blocker: Row) -> String {
+    let line = program.line(program.index(blocker));
+    match i64::from(program.iteration(row)) - i64::from(program.iteration(blocker)) {
+        0 => format!("line {line}"),
+        1 => format!("line {line} of the previous iteration"),
+        -1 => format!("line {line} of the next iteration"),
+        earlier @ 2.. => format!("line {line}, {earlier} iterations earlier"),
+        later => format!("line {line}, {} iterations later", -later),
+    }
+}
+
+/// For example "waits 6 cycles for q1 from line 3".
+pub fn wait(model: &Model, program: &Program, row: Row, wait: Wait) -> String {
+    let (other, parameters) = (blocker(program, row, wait.blocker), &model.parameters);
+    let operation = &program.operations[program.index(row)];
+    let stage = if parameters.is_out_of_order() { "dispatch" } else { "issue" };
+    let reason = match wait.cause {
+        Cause::Operand { dependence } => {
+            format!("for {} from {other}", operation.dependences[usize::from(dependence)].register)
+        }
+        Cause::Unit { resource } => {
+            let resource = model.resource(resource);
+            let one = if resource.units.count_ones() > 1 { "one of " } else { "" };
+            format!("for {one}{}, held last by {other}", words::units(model, resource.members))
+        }
+        Cause::MemoryOrder => format!("behind {other}, since a store does not pass an older load or store"),
+        Cause::IssueWidth => {
+            let slots = words::count(parameters.issue_width, "slot");
+            match operation.class.micro_ops {
+                0 | 1 => format!("to {stage}: no room is left in the {slots} after {other}"),
+                wide => format!("to {stage}: its {wide} micro-ops do not fit in the {slots} after {other}"),
+            }
+        }
+        Cause::IssueGroup if operation.class.begin_group => {
+            format!("to {stage}: it must start a cycle, so it cannot join {other}")
+        }
+        Cause::IssueGroup => format!("to {stage}: nothing may follow {other} in its cycle"),
+        Cause::ReorderBuffer => format!("to dispatch: the reorder buffer is full until the retirement of {other}"),
+        Cause::Queue { resource } => {
+            format!("to dispatch: the {} queue is full until the issue of {other}", model.resource(resource).name)
+        }
+        Cause::WriteBackOrder => format!("so that its result is not written before that of {other}"),
+        Cause::RetireOrder => format!("to retire in order, behind the unfinished {other}"),
+        Cause::RetireWidth => {
+            format!("to retire: only {} retire in a cycle, and the last is {other}", parameters.max_retire_per_cycle)
+        }
+    };
+    format!("waits {} {reason}", words::count(wait.end - wait.start, "cycle"))
+}

@@ -1,0 +1,198 @@
+//! What a loop's steady state shows: its speed, its limits, and where its cycles go.
+
+mod bounds;
+mod chain;
+mod critical_path;
+pub mod explain;
+mod steady_state;
+mod verdict;
+pub mod words;
+
+use itertools::Itertools;
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use bounds::{Bound, Bounds};
+pub use critical_path::Spent;
+pub use verdict::Limit;
+
+use crate::diagnostic::Diagnostic;
+use crate::model::Model;
+use crate::program::{Operation, Program};
+use crate::scenario::Assume;
+use steady_state::SteadyState;
+
+/// All cycle figures are per iteration, in the steady state.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Analysis {
+    pub cycles_per_iteration: f64,
+    pub micro_ops_per_iteration: u32,
+    pub verdict: String,
+    pub limit: Limit,
+    pub bounds: Bounds,
+    pub critical_path: Vec<PathStep>,
+    pub pressure: Vec<Pressure>,
+    pub lines: Vec<LineReport>,
+    /// Unknown where the model has no loop buffer.
+    pub fits_loop_buffer: Option<bool>,
+    /// What the figures assume of this code.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct PathStep {
+    pub index: usize,
+    pub spent: Spent,
+    pub cycles: f64,
+}
+
+/// The work of one kind of unit.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Pressure {
+    pub unit: String,
+    pub count: u32,
+    pub roles: Vec<String>,
+    /// Summed over all `count` of them.
+    pub cycles: f64,
+    /// The share of their time for which they are held, from 0 to 1.
+    pub busy: f64,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct LineReport {
+    pub line: u32,
+    pub text: String,
+    pub opcode: String,
+    pub class: String,
+    pub latency: u32,
+    pub micro_ops: u32,
+    pub uses: Vec<UseReport>,
+    /// Reads that take their value early or late, in words.
+    pub forwarding: Vec<String>,
+    /// Its cycles on the critical path.
+    pub cost: f64,
+    pub guess: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct UseReport {
+    pub resource: String,
+    pub cycles: u32,
+    /// For example "the 4 L units (load)".
+    pub units: String,
+}
+
+/// Drops the noise that sums of fractions leave.
+fn rounded(number: f64) -> f64 {
+    (number * 1e6).round() / 1e6
+}
+
+pub fn analyse(model: &Model, program: &Program, assume: Assume) -> Result<Analysis, Diagnostic> {
+    let steady = SteadyState::measure(model, program, assume)?;
+    let (cycles, bounds) = (steady.cycles_per_iteration(), bounds::bounds(model, program));
+    let path = critical_path::find(model, program, &steady);
+    let (limit, verdict) = verdict::verdict(model, program, cycles, &bounds, &path);
+    let mut lines = program.operations.iter().map(|operation| line_report(model, program, operation)).collect_vec();
+    for ((index, _), cycles) in &path.spent {
+        lines[*index].cost = rounded(lines[*index].cost + cycles);
+    }
+    let loop_buffer = model.parameters.loop_micro_op_buffer_size;
+    Ok(Analysis {
+        cycles_per_iteration: cycles,
+        micro_ops_per_iteration: program.micro_ops(),
+        verdict,
+        limit,
+        bounds,
+        critical_path: path
+            .spent
+            .iter()
+            .map(|(&(index, spent), cycles)| PathStep { index, spent, cycles: rounded(*cycles) })
+            .collect(),
+        pressure: pressure(model, program, &steady),
+        lines,
+        fits_loop_buffer: (loop_buffer > 0).then(|| program.micro_ops() <= loop_buffer),
+        notes: notes(program),
+    })
+}
+
+fn line_report(model: &Model, program: &Program, operation: &Operation) -> LineReport {
+    let uses = operation.class.uses.iter().map(|entry| {
+        let resource = model.resource(entry.resource);
+        UseReport {
+            resource: resource.name.clone(),
+            cycles: entry.cycles,
+            units: words::units(model, resource.members),
+        }
+    });
+    let forwarding = operation.dependences.iter().filter(|dependence| dependence.advance != 0).map(|dependence| {
+        let (cycles, line) =
+            (words::count(dependence.advance.unsigned_abs(), "cycle"), program.line(dependence.producer));
+        format!(
+            "takes {} from line {line} {cycles} {}",
+            dependence.register,
+            if dependence.advance > 0 { "early" } else { "late" }
+        )
+    });
+    LineReport {
+        line: operation.instruction.span.line,
+        text: operation.instruction.text.clone(),
+        opcode: operation.instruction.meaning.opcode.clone(),
+        class: operation.class.name.clone(),
+        latency: operation.latency,
+        micro_ops: operation.class.micro_ops,
+        uses: uses.collect(),
+        forwarding: forwarding.unique().collect(),
+        cost: 0.0,
+        guess: operation.guess.map(str::to_owned),
+    }
+}
+
+fn pressure(model: &Model, program: &Program, steady: &SteadyState) -> Vec<Pressure> {
+    let mut held = vec![0.0; model.resources.len()];
+    for hold in
+        steady.trace.holds.iter().filter(|hold| steady.iterations.contains(&(program.iteration(hold.row) as usize)))
+    {
+        held[usize::from(model.units[usize::from(hold.unit)].resource)] += f64::from(hold.cycles);
+    }
+    let kinds = model.resources.iter().zip(held).filter(|(resource, _)| !resource.is_group);
+    let pressure = kinds.map(|(resource, held)| {
+        let count = resource.units.count_ones();
+        let busy = (held / f64::from(count) / steady.cycles.len().max(1) as f64).min(1.0);
+        Pressure {
+            unit: resource.name.clone(),
+            count,
+            roles: resource.roles.clone(),
+            cycles: steady.per_iteration(held),
+            busy,
+        }
+    });
+    pressure.collect()
+}
+
+fn notes(program: &Program) -> Vec<String> {
+    let lines_where = |test: &dyn Fn(&Operation) -> bool| {
+        program
+            .operations
+            .iter()
+            .filter(|operation| test(operation))
+            .map(|operation| operation.instruction.span.line)
+            .dedup()
+            .collect_vec()
+    };
+    let guesses = program.operations.iter().filter_map(|operation| operation.guess).unique();
+    let mut notes = guesses
+        .map(|why| {
+            format!(
+                "The timing of {} is a guess: {why}.",
+                words::lines(&lines_where(&|operation| operation.guess == Some(why)))
+            )
+        })
+        .collect_vec();
+    let last = program.line(program.operations.len() - 1);
+    let branches =
+        lines_where(&|operation| operation.instruction.meaning.branches && operation.instruction.span.line != last);
+    if !branches.is_empty() {
+        notes.push(format!("Every line runs in every iteration, whatever is decided at {}.", words::lines(&branches)));
+    }
+    notes
+}

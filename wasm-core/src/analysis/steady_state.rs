@@ -1,0 +1,61 @@
+//! The part of a run in which the pipeline neither fills nor drains.
+
+use std::ops::Range;
+
+use crate::cpu;
+use crate::diagnostic::Diagnostic;
+use crate::model::Model;
+use crate::program::Program;
+use crate::scenario::Assume;
+use crate::trace::{Cycle, Trace};
+
+/// Instructions to measure over: first a few, then more if those show no repeating pattern.
+const SPANS: [usize; 2] = [2_000, 30_000];
+const LEAST_ITERATIONS: usize = 8;
+
+/// Measured on a run of its own, so that it does not change with the number of iterations that a user asks for.
+pub struct SteadyState {
+    pub trace: Trace,
+    pub iterations: Range<usize>,
+    pub cycles: Range<Cycle>,
+}
+
+impl SteadyState {
+    pub fn measure(model: &Model, program: &Program, assume: Assume) -> Result<Self, Diagnostic> {
+        let length = program.operations.len();
+        let entries: u32 = program.operations.iter().map(|operation| operation.class.micro_ops.max(1)).sum();
+        let in_flight = 1 + model.parameters.micro_op_buffer_size.div_ceil(entries) as usize;
+        let run = |span: usize| {
+            let measured = (span / length).max(LEAST_ITERATIONS);
+            let first = 2 * in_flight + measured / 2;
+            let total = (first + measured + 2 * in_flight) as u32;
+            let trace = cpu::simulate(model, program, assume, total, total)?;
+            let end_of =
+                |iteration: usize| trace.retired[iteration * length..][..length].iter().copied().max().unwrap_or(0);
+            let ends: Vec<Cycle> = (first - 1..first + measured).map(end_of).collect();
+            let period = period(&ends);
+            let whole = measured - measured % period.unwrap_or(1);
+            Ok((period.is_some(), Self { iterations: first..first + whole, cycles: ends[0]..ends[whole], trace }))
+        };
+        match run(SPANS[0])? {
+            (true, steady) => Ok(steady),
+            (false, _) => run(SPANS[1]).map(|(_, steady)| steady),
+        }
+    }
+
+    pub fn per_iteration(&self, total: f64) -> f64 {
+        total / self.iterations.len() as f64
+    }
+
+    pub fn cycles_per_iteration(&self) -> f64 {
+        self.per_iteration(self.cycles.len() as f64)
+    }
+}
+
+/// The fewest iterations that always take the same time, if the pattern shows at least three times.
+fn period(ends: &[Cycle]) -> Option<usize> {
+    (1..=ends.len() / 3).find(|period| {
+        let time = ends[*period].wrapping_sub(ends[0]);
+        ends.iter().zip(&ends[*period..]).all(|(start, end)| end.wrapping_sub(*start) == time)
+    })
+}

@@ -1,0 +1,112 @@
+//! One sentence on what limits a loop.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::bounds::{Bound, Bounds};
+use super::critical_path::{CriticalPath, Spent};
+use super::{explain, words};
+use crate::model::Model;
+use crate::program::Program;
+use crate::trace::{Cause, CauseKind, Row, Wait};
+
+/// A loop this close to a bound is limited by it.
+const NEAR: f64 = 1.05;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    Chain,
+    Resource,
+    IssueWidth,
+    /// None of the bounds is reached: see the critical path.
+    Stalls,
+}
+
+pub fn verdict(model: &Model, program: &Program, cycles: f64, bounds: &Bounds, path: &CriticalPath) -> (Limit, String) {
+    let all =
+        [(Limit::Chain, &bounds.chain), (Limit::Resource, &bounds.resource), (Limit::IssueWidth, &bounds.issue_width)];
+    let (limit, highest) = all.into_iter().reduce(|a, b| if b.1.cycles > a.1.cycles { b } else { a }).unwrap_or(all[0]);
+    let (limit, reason) = if cycles <= highest.cycles * NEAR {
+        (limit, highest.by.clone())
+    } else {
+        (Limit::Stalls, Stalls { model, program, path }.reason(limit, highest))
+    };
+    let guessed = program.operations.iter().any(|operation| operation.guess.is_some());
+    (
+        limit,
+        format!(
+            "{}{} cycles per iteration, limited by {reason}.",
+            if guessed { "At a guess, " } else { "" },
+            words::decimal(cycles)
+        ),
+    )
+}
+
+struct Stalls<'a> {
+    model: &'a Model,
+    program: &'a Program,
+    path: &'a CriticalPath,
+}
+
+impl Stalls<'_> {
+    /// Of the waits on the path that `counts` accepts, one of the line and kind that lose the most cycles.
+    fn worst(&self, counts: impl Fn(Cause) -> bool) -> Option<(Row, Wait)> {
+        let mut lost: BTreeMap<(usize, CauseKind), (u32, Row, Wait)> = BTreeMap::new();
+        for &(row, wait) in self.path.waits.iter().filter(|(_, wait)| counts(wait.cause)) {
+            lost.entry((self.program.index(row), wait.cause.kind())).or_insert((0, row, wait)).0 +=
+                wait.end - wait.start;
+        }
+        lost.into_values().rev().max_by_key(|(cycles, ..)| *cycles).map(|(_, row, wait)| (row, wait))
+    }
+
+    /// A cause that is on the path this rarely is chance, not the limit.
+    fn recurring(&self, counts: impl Fn(Cause) -> bool + Copy) -> Option<(Row, Wait)> {
+        self.worst(counts).filter(|_| self.path.waits.iter().filter(|(_, wait)| counts(wait.cause)).count() > 1)
+    }
+
+    fn slowest_line(&self) -> String {
+        let latencies = self.path.spent.iter().filter(|((_, spent), _)| *spent == Spent::Latency);
+        let slowest = latencies.max_by(|a, b| a.1.total_cmp(b.1)).map(|((index, _), _)| self.program.line(*index));
+        slowest.map_or(String::new(), |line| format!(" while line {line} runs"))
+    }
+
+    fn reason(&self, limit: Limit, bound: &Bound) -> String {
+        let story = |(row, wait): (Row, Wait)| {
+            format!(
+                "line {} {}",
+                self.program.line(self.program.index(row)),
+                explain::wait(self.model, self.program, row, wait)
+            )
+        };
+        let is_stall = |cause: Cause| !matches!(cause.kind(), CauseKind::Width | CauseKind::Retire);
+        if !self.model.parameters.is_out_of_order() {
+            if let Some(worst) = self.worst(is_stall) {
+                return format!("in-order stalls; above all, {}", story(worst));
+            }
+        } else if let Some((_, wait)) = self.recurring(|cause| cause.kind() == CauseKind::Buffer) {
+            let buffer = match wait.cause {
+                Cause::Queue { resource } => format!("the {} queue", self.model.resource(resource).name),
+                _ => format!("the {}-entry reorder buffer", self.model.parameters.micro_op_buffer_size),
+            };
+            return format!("{buffer}, which fills{}", self.slowest_line());
+        } else if self.recurring(|cause| cause == Cause::RetireWidth).is_some() {
+            return format!(
+                "retirement, at {} a cycle",
+                words::count(self.model.parameters.max_retire_per_cycle, "instruction")
+            );
+        } else if let Some(worst) = self.recurring(|cause| matches!(cause, Cause::Unit { .. } | Cause::MemoryOrder)) {
+            return format!("{} and by conflicts; above all, {}", bound.by, story(worst));
+        }
+        let wide = self.path.waits.iter().filter(|(_, wait)| wait.cause.kind() == CauseKind::Width);
+        let lines = wide.map(|(row, _)| self.program.line(self.program.index(*row))).sorted().dedup().collect_vec();
+        if lines.is_empty() {
+            return bound.by.clone();
+        }
+        let width = if limit == Limit::IssueWidth { &bound.by } else { "the issue width" };
+        format!("{width}, with slots left empty before {}", words::lines(&lines))
+    }
+}

@@ -1,0 +1,61 @@
+//! Phrases that reports share, so that the page and the command line use the same words.
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+use crate::model::{Model, ResourceId, bits};
+
+const MOST_LISTED: usize = 6;
+
+pub fn count(number: u32, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// One or two decimals: `2.0`, `1.33`.
+pub fn decimal(number: f64) -> String {
+    let text = format!("{number:.2}");
+    text.strip_suffix('0').unwrap_or(&text).to_owned()
+}
+
+/// `a, b and c`.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut items = items.into_iter().map(|item| item.to_string()).collect_vec();
+    if items.len() > MOST_LISTED {
+        let more = items.drain(MOST_LISTED - 1..).count();
+        items.push(format!("{more} more"));
+    }
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+pub fn lines(numbers: &[u32]) -> String {
+    format!("{} {}", if numbers.len() == 1 { "line" } else { "lines" }, list(numbers))
+}
+
+/// `the 4 L units (load)`, for a mask of kinds of unit.
+pub fn units(model: &Model, members: u64) -> String {
+    let kinds = bits(members).map(|kind| model.resource(kind as ResourceId)).collect_vec();
+    let name = match model
+        .resources
+        .iter()
+        .filter(|resource| resource.members == members)
+        .min_by_key(|resource| resource.is_group)
+    {
+        Some(resource) => resource.name.clone(),
+        None => kinds.iter().map(|kind| &kind.name).join("/"),
+    };
+    let mut shared = kinds
+        .iter()
+        .flat_map(|kind| &kind.roles)
+        .unique()
+        .filter(|role| kinds.iter().all(|kind| kind.roles.contains(role)));
+    let roles =
+        Some(shared.join(", ")).filter(|roles| !roles.is_empty()).map_or(String::new(), |roles| format!(" ({roles})"));
+    match kinds.iter().map(|kind| kind.units.count_ones()).sum() {
+        1 => format!("the {name} unit{roles}"),
+        count => format!("the {count} {name} units{roles}"),
+    }
+}

@@ -1,0 +1,43 @@
+//! Assembler directives. Most do not change the instructions; those that do are followed or refused.
+
+use super::expression;
+use super::syntax::Definitions;
+
+/// These make or hide instructions, so passing over them would simulate other code than was meant.
+const REFUSED: [&str; 5] = [".macro", ".rep", ".irp", ".if", ".include"];
+const PREPROCESSOR: [&str; 6] = ["#if", "#ifdef", "#ifndef", "#elif", "#else", "#define"];
+const EXPAND: &str = "paste the disassembly of the assembled code instead";
+
+/// Why a comment cannot be passed over, if it is really for the C preprocessor.
+pub fn refuse_comment(comment: &str) -> Option<String> {
+    let word = comment.split_whitespace().next().filter(|word| PREPROCESSOR.contains(word))?;
+    Some(format!("`{word}` needs the C preprocessor; run `cc -E` on the file first"))
+}
+
+/// Returns whether `text` is a directive or a definition.
+pub fn follow(text: &str, definitions: &mut Definitions) -> Result<bool, String> {
+    let (first, rest) = text.split_once(' ').map_or((text, ""), |(first, rest)| (first, rest.trim()));
+    let name = first.to_ascii_lowercase();
+    let assignment = match name.as_str() {
+        ".equ" | ".equiv" | ".set" => rest.split_once(','),
+        _ => text.split_once('=').filter(|(name, _)| name.trim().chars().all(expression::is_symbol_char)),
+    };
+    if let Some((name, value)) = assignment.filter(|(name, _)| !name.is_empty()) {
+        match expression::evaluate(value, &definitions.constants) {
+            Ok(Some(value)) => definitions.constants.insert(name.trim().to_owned(), value),
+            _ => definitions.constants.remove(name.trim()),
+        };
+    } else if let Some(register) = rest.strip_prefix(".req ").map(str::trim) {
+        let register = definitions.registers.get(register).map_or(register, String::as_str).to_owned();
+        definitions.registers.insert(first.to_owned(), register);
+    } else if name == ".unreq" {
+        definitions.registers.remove(rest);
+    } else if name == ".inst" {
+        return Err(format!("`.inst` gives an instruction as a number; {EXPAND}"));
+    } else if REFUSED.iter().any(|refused| name.starts_with(refused)) {
+        return Err(format!("`{first}` is not expanded; {EXPAND}"));
+    } else {
+        return Ok(first.starts_with('.'));
+    }
+    Ok(true)
+}

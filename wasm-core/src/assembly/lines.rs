@@ -1,0 +1,89 @@
+//! Splits source text into lines of code and comment.
+
+use crate::diagnostic::{Diagnostic, Span};
+
+pub struct Line {
+    pub number: u32,
+    /// ASCII, with a byte for each UTF-16 unit of the source, so that offsets are an editor's columns.
+    /// Comments are blanked.
+    pub code: String,
+    pub comment: String,
+}
+
+/// The lines of `source`, as editors count them.
+pub fn split(source: &str) -> impl Iterator<Item = &str> {
+    source.lines().flat_map(|line| line.split('\r'))
+}
+
+/// What a character stands for in text that has been through a web page or a word processor.
+fn plain(c: char) -> char {
+    match c {
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+        '\u{2018}' | '\u{2019}' => '\'',
+        '\u{201c}' | '\u{201d}' => '"',
+        '\u{1a}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => ' ',
+        c if c.is_whitespace() => ' ',
+        c if c.is_ascii_graphic() => c,
+        _ => '?',
+    }
+}
+
+/// `#` also marks a number, and `;` also separates instructions; the reader of statements decides about the latter.
+fn starts_comment(before: &str, rest: &str) -> bool {
+    let first = before.trim().is_empty();
+    let spaced = before.ends_with(' ') && !before.trim_end().ends_with(',');
+    let words = rest.strip_prefix("# ").is_some_and(|text| text.trim_start().starts_with(char::is_alphabetic));
+    match rest.as_bytes()[0] {
+        b'/' => rest.starts_with("//"),
+        b'#' => first || (spaced && words),
+        b'@' => first || (spaced && !before.contains('.')) || rest.starts_with("@ "),
+        b';' => first,
+        b'`' => first && rest.starts_with("```"),
+        _ => false,
+    }
+}
+
+/// How much of `rest` is one quoted string or character, in which nothing starts a comment.
+pub fn quoted_length(rest: &str) -> usize {
+    match rest.as_bytes() {
+        [b'\'', _, b'\'', ..] => 3,
+        [b'"', inside @ ..] => {
+            let mut escaped = false;
+            let closes = |c: &u8| {
+                let closes = *c == b'"' && !escaped;
+                escaped = *c == b'\\' && !escaped;
+                closes
+            };
+            inside.iter().position(closes).map_or(1, |end| end + 2)
+        }
+        _ => 1,
+    }
+}
+
+pub fn read(source: &str) -> Result<Vec<Line>, Diagnostic> {
+    let mut open_comment: Option<Span> = None;
+    let mut lines = Vec::new();
+    for (number, raw) in (1..).zip(split(source)) {
+        let text: String = raw.chars().flat_map(|c| std::iter::repeat_n(plain(c), c.len_utf16())).collect();
+        let mut line = Line { number, code: String::new(), comment: String::new() };
+        while line.code.len() < text.len() {
+            let (at, rest) = (line.code.len(), &text[line.code.len()..]);
+            if open_comment.is_some() {
+                let end = rest.find("*/");
+                line.comment += &rest[..end.unwrap_or(rest.len())];
+                line.code += &" ".repeat(end.map_or(rest.len(), |end| end + 2));
+                open_comment = open_comment.filter(|_| end.is_none());
+            } else if rest.starts_with("/*") {
+                open_comment = Some(Span::new(number, at..at + 2));
+                line.code += "  ";
+            } else if rest.starts_with(['/', '#', '@', ';', '`']) && starts_comment(&line.code, rest) {
+                line.comment += rest;
+                break;
+            } else {
+                line.code += &rest[..quoted_length(rest)];
+            }
+        }
+        lines.push(line);
+    }
+    open_comment.map_or(Ok(lines), |span| Err(Diagnostic::at(span, "this comment is never closed with `*/`")))
+}

@@ -1,0 +1,175 @@
+//! Reads a source text into instructions, labels and region markers. Every line is understood or reported.
+
+use itertools::Itertools;
+
+use super::statement::{Statement, statements};
+use super::syntax::{Definitions, Syntax, TokenKind, Value};
+use super::table::{Meaning, Table};
+use super::{advice, directive, lines};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::limits;
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub span: Span,
+    /// As written, with single spaces.
+    pub text: String,
+    pub form: String,
+    pub operands: Vec<Value>,
+    pub meaning: Meaning,
+    /// Where a branch goes, as written.
+    pub target: Option<String>,
+}
+
+/// An `LLVM-MCA-BEGIN` or `LLVM-MCA-END` comment.
+pub struct Marker {
+    pub begins: bool,
+    pub name: String,
+    pub span: Span,
+    /// The index of the next instruction.
+    pub before: usize,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub instructions: Vec<Instruction>,
+    /// Each with the index of the next instruction.
+    pub labels: Vec<(String, usize)>,
+    pub markers: Vec<Marker>,
+}
+
+struct Reader<'a> {
+    table: &'a Table,
+    definitions: Definitions,
+    listing: Listing,
+    errors: Vec<Diagnostic>,
+    /// Another instruction set that an unknown instruction seems to be in.
+    foreign: Option<(&'static str, Span)>,
+}
+
+pub fn read(source: &str, table: &Table) -> Result<Listing, Vec<Diagnostic>> {
+    if source.len() > limits::SOURCE_BYTES {
+        return Err(Diagnostic::new(format!(
+            "the source is larger than the limit of {} MiB",
+            limits::SOURCE_BYTES >> 20
+        ))
+        .into());
+    }
+    if source.contains('\0') {
+        return Err(Diagnostic::new("this is not text; disassemble a binary with `objdump -d` first").into());
+    }
+    let mut reader = Reader {
+        table,
+        definitions: Definitions::default(),
+        listing: Listing::default(),
+        errors: Vec::new(),
+        foreign: None,
+    };
+    for line in lines::read(source)? {
+        reader.line(&line);
+        if reader.errors.len() >= limits::DIAGNOSTICS {
+            break;
+        }
+    }
+    // One slip among good lines is no other instruction set.
+    if let Some((isa, span)) = reader.foreign.filter(|_| reader.errors.len() >= reader.listing.instructions.len()) {
+        let message = format!("this looks like {isa} assembly, but the model runs {}", table.isa.title());
+        return Err(Diagnostic::at(span, message).into());
+    }
+    if reader.errors.is_empty() && reader.listing.instructions.is_empty() {
+        return Err(Diagnostic::new("there are no instructions to simulate").into());
+    }
+    if reader.errors.is_empty() { Ok(reader.listing) } else { Err(reader.errors) }
+}
+
+impl Reader<'_> {
+    fn line(&mut self, line: &lines::Line) {
+        for statement in statements(line) {
+            match statement {
+                Statement::Label(name) => self.listing.labels.push((name.to_owned(), self.listing.instructions.len())),
+                Statement::Text { text, span, after_semicolon } if after_semicolon && !self.is_code(text) => {
+                    return self.comment(&line.code[span.start as usize..], span);
+                }
+                Statement::Text { text, span, .. } => self.text(text, span),
+            }
+            if self.errors.len() >= limits::DIAGNOSTICS {
+                return;
+            }
+        }
+        let span = Span::new(line.number, line.code.len()..line.code.len() + line.comment.len());
+        self.errors.extend(directive::refuse_comment(&line.comment).map(|message| Diagnostic::at(span, message)));
+        self.comment(&line.comment, span);
+    }
+
+    fn comment(&mut self, comment: &str, span: Span) {
+        for (keyword, begins) in [("LLVM-MCA-BEGIN", true), ("LLVM-MCA-END", false)] {
+            if let Some(name) = comment.trim_start_matches(['/', '#', '@', ';', ' ']).strip_prefix(keyword) {
+                let before = self.listing.instructions.len();
+                self.listing.markers.push(Marker { begins, name: name.trim().to_owned(), span, before });
+            }
+        }
+    }
+
+    /// After a `;`, prose is a comment; an instruction, even a misspelt one, is not.
+    fn is_code(&self, text: &str) -> bool {
+        self.table.isa.parse(text, &self.definitions).is_ok_and(|syntax| {
+            let kinds = syntax.tokens.iter().map(|token| &token.kind).take(2).collect_vec();
+            matches!(
+                kinds[..],
+                [TokenKind::Register { .. }, TokenKind::Punctuation(',')] | [TokenKind::Punctuation('{'), _]
+            ) || self.find(&syntax).is_some()
+        })
+    }
+
+    fn text(&mut self, text: &str, span: Span) {
+        let outcome = match directive::follow(text, &mut self.definitions) {
+            Ok(true) => return,
+            Ok(false) => self.instruction(text, span),
+            Err(message) => Err(Diagnostic::at(span, message)),
+        };
+        match outcome {
+            Ok(instruction) => self.listing.instructions.push(instruction),
+            Err(error) => {
+                self.foreign = self.foreign.or_else(|| Some((advice::foreign_isa(text)?, span)));
+                self.errors.push(error);
+            }
+        }
+    }
+
+    fn instruction(&self, text: &str, span: Span) -> Result<Instruction, Diagnostic> {
+        if text.len() > limits::STATEMENT_LENGTH {
+            let message = format!("an instruction is longer than the limit of {} characters", limits::STATEMENT_LENGTH);
+            return Err(Diagnostic::at(span, message));
+        }
+        let isa = self.table.isa;
+        let written =
+            isa.parse(text, &self.definitions).map_err(|error| Diagnostic::at(span.part(error.span), error.message))?;
+        let (syntax, meaning) = self.find(&written).ok_or_else(|| advice::unknown(self.table, &written, text, span))?;
+        let target = syntax.tokens.last().filter(|_| meaning.branches).map(|token| text[token.span.clone()].to_owned());
+        Ok(Instruction {
+            span,
+            text: text.split_whitespace().join(" "),
+            form: syntax.form(),
+            operands: syntax.values(),
+            target,
+            meaning,
+        })
+    }
+
+    fn find(&self, written: &Syntax) -> Option<(Syntax, Meaning)> {
+        let known = |syntax: Syntax| self.table.look_up(&syntax).map(|meaning| (syntax, meaning));
+        known(written.clone()).or_else(|| known(self.table.isa.respell(written)?)).or_else(|| {
+            // A label may have any name: `loop`, but also `b1` or `lt`, where nothing else would fit.
+            let mut labelled = written.clone();
+            let last = std::mem::replace(&mut labelled.tokens.last_mut()?.kind, TokenKind::Label);
+            let like_register = |word: &str| word.len() <= 4 && word.get(1..).is_some_and(|n| n.parse::<u16>().is_ok());
+            known(labelled).filter(|(_, meaning)| match &last {
+                TokenKind::Word(word) => meaning.branches || meaning.calls || !like_register(word),
+                TokenKind::Register { name, .. } => {
+                    self.listing.labels.iter().any(|(label, _)| label.eq_ignore_ascii_case(name))
+                }
+                other => *other == TokenKind::Condition,
+            })
+        })
+    }
+}

@@ -1,0 +1,14 @@
+//! From source text to instructions and the regions that they form.
+
+pub mod aarch64;
+mod advice;
+pub mod condition;
+mod directive;
+mod expression;
+pub mod isa;
+pub mod lines;
+pub mod listing;
+pub mod regions;
+mod statement;
+pub mod syntax;
+pub mod table;

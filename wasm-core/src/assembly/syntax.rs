@@ -1,0 +1,108 @@
+//! An instruction as text, split into a form and the operands that fill it.
+//!
+//! `ldr q1, [x0, #16]` has the form `ldr q, [x, #]` and three operands, which tables call `$1` to `$3`.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// A place that holds a value. Names that overlap, such as `w0` and `x0`, are one register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Register(pub u16);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    /// `name` is the spelling without its element type (`v2`); `shape` is its part of the form (`v.4s`).
+    Register {
+        register: Register,
+        name: String,
+        shape: String,
+    },
+    /// Its value is unknown if a linker would fill it in, or if it is a fraction.
+    Immediate(Option<i64>),
+    Condition,
+    /// A keyword or a symbol: only the table can tell which.
+    Word(String),
+    Label,
+    Punctuation(char),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub span: Range<usize>,
+}
+
+impl Token {
+    pub fn is_operand(&self) -> bool {
+        matches!(self.kind, TokenKind::Register { .. } | TokenKind::Immediate(_))
+    }
+
+    pub fn shape(&self) -> String {
+        match &self.kind {
+            TokenKind::Register { shape, .. } => shape.clone(),
+            TokenKind::Immediate(_) => "#".to_owned(),
+            TokenKind::Condition => "cond".to_owned(),
+            TokenKind::Word(word) => word.clone(),
+            TokenKind::Label => "label".to_owned(),
+            TokenKind::Punctuation(mark) => mark.to_string(),
+        }
+    }
+}
+
+/// What conditions in tables can see of an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Value {
+    Register(Register),
+    Immediate(Option<i64>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Syntax {
+    pub mnemonic: String,
+    pub mnemonic_span: Range<usize>,
+    pub tokens: Vec<Token>,
+}
+
+impl Syntax {
+    pub fn form(&self) -> String {
+        let mut form = self.mnemonic.clone();
+        let mut space = true;
+        for (position, token) in self.tokens.iter().enumerate() {
+            let after_comma = position == 0 || form.ends_with(',');
+            let mark = matches!(token.kind, TokenKind::Punctuation(_));
+            if after_comma || (space && !mark) {
+                form.push(' ');
+            }
+            form += &token.shape();
+            space = !mark;
+        }
+        form
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = &Token> {
+        self.tokens.iter().filter(|token| token.is_operand())
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        let value = |token: &Token| match token.kind {
+            TokenKind::Register { register, .. } => Some(Value::Register(register)),
+            TokenKind::Immediate(number) => Some(Value::Immediate(number)),
+            _ => None,
+        };
+        self.tokens.iter().filter_map(value).collect()
+    }
+}
+
+/// Text that is not an instruction of any form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+/// Names that the source has defined so far, with `.equ` and `.req`.
+#[derive(Default)]
+pub struct Definitions {
+    pub constants: HashMap<String, i64>,
+    pub registers: HashMap<String, String>,
+}

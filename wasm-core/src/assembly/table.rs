@@ -1,0 +1,119 @@
+//! An instruction set's table of forms (`models/*/forms.txt`).
+//!
+//! Rows are sorted by form and are parsed only when looked up, so loading the table costs almost nothing.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::condition::{self, Condition};
+use super::isa::Isa;
+use super::syntax::{Register, Syntax, TokenKind};
+
+pub struct Table {
+    pub isa: Isa,
+    text: Cow<'static, str>,
+    rows: Vec<Range<usize>>,
+}
+
+/// A register that an instruction reads or writes, by the name that the source gives it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub register: Register,
+    pub name: String,
+}
+
+/// What the table says of an instruction.
+#[derive(Clone, Debug)]
+pub struct Meaning {
+    pub opcode: String,
+    /// By position, since a model's results and read advances go by position. A register list is one entry.
+    pub writes: Vec<Vec<Access>>,
+    pub reads: Vec<Vec<Access>>,
+    pub loads: bool,
+    pub stores: bool,
+    pub branches: bool,
+    pub calls: bool,
+    /// Whether the next instruction may follow it.
+    pub falls_through: bool,
+    /// See [`missing_features`].
+    pub features: String,
+}
+
+fn form_of(row: &str) -> &str {
+    row.split_once(" |").map_or(row, |(form, _)| form)
+}
+
+pub fn mnemonic_of(form: &str) -> &str {
+    form.split_once(' ').map_or(form, |(mnemonic, _)| mnemonic)
+}
+
+/// The terms of `required` that a CPU cannot meet. Terms are separated by spaces; `sve/sme` is met by either.
+pub fn missing_features<'a>(required: &'a str, unsupported: &[String]) -> Vec<&'a str> {
+    let lacks = |feature: &str| unsupported.iter().any(|name| name == feature);
+    required.split_whitespace().filter(|term| term.split('/').all(lacks)).collect()
+}
+
+impl Table {
+    pub fn new(isa: Isa, text: impl Into<Cow<'static, str>>) -> Self {
+        let text = text.into();
+        let mut end = 0;
+        let locate = |line: &str| {
+            let start = end;
+            end += line.len();
+            (!line.starts_with("//")).then(|| start..start + line.trim_end().len())
+        };
+        let rows = text.split_inclusive('\n').filter_map(locate).collect();
+        Self { isa, text, rows }
+    }
+
+    fn rows_from(&self, form: &str) -> impl Iterator<Item = &str> {
+        let first = self.rows.partition_point(|row| form_of(&self.text[row.clone()]) < form);
+        self.rows[first..].iter().map(|row| &self.text[row.clone()])
+    }
+
+    pub fn forms(&self) -> impl Iterator<Item = &str> {
+        self.rows_from("").map(form_of).dedup()
+    }
+
+    pub fn forms_of<'a>(&'a self, mnemonic: &'a str) -> impl Iterator<Item = &'a str> {
+        self.rows_from(mnemonic).map(form_of).take_while(move |form| mnemonic_of(form) == mnemonic).dedup()
+    }
+
+    pub fn look_up(&self, syntax: &Syntax) -> Option<Meaning> {
+        let (form, values) = (syntax.form(), syntax.values());
+        self.rows_from(&form).take_while(|row| form_of(row) == form).find_map(|row| {
+            let mut columns = row.split('|').skip(1).map(str::trim);
+            let [condition, opcode, writes, reads, flags, features] =
+                std::array::from_fn(|_| columns.next().unwrap_or(""));
+            Condition::parse(condition, self.isa).filter(|condition| condition.holds(&values))?;
+            let flag = |name| flags.split(' ').contains(&name);
+            Some(Meaning {
+                opcode: opcode.to_owned(),
+                writes: self.accesses(writes, syntax)?,
+                reads: self.accesses(reads, syntax)?,
+                loads: flag("load"),
+                stores: flag("store"),
+                branches: flag("branch"),
+                calls: flag("call"),
+                falls_through: !flag("always"),
+                features: features.to_owned(),
+            })
+        })
+    }
+
+    fn accesses(&self, column: &str, syntax: &Syntax) -> Option<Vec<Vec<Access>>> {
+        let access = |place: &str| match condition::operand_index(place) {
+            Some(index) => match &syntax.operands().nth(index)?.kind {
+                TokenKind::Register { register, name, .. } => Some(Access { register: *register, name: name.clone() }),
+                _ => None,
+            },
+            None => Some(Access { register: self.isa.register(place)?, name: place.to_owned() }),
+        };
+        column
+            .split_whitespace()
+            .map(|entry| entry.split('+').filter(|place| *place != "-").map(access).collect())
+            .collect()
+    }
+}

@@ -1,0 +1,61 @@
+//! What an instruction asks of the units and queues, worked out once so that issue needs only masks.
+
+use itertools::Itertools;
+
+use crate::model::{Model, ResourceId, Use};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub resource: ResourceId,
+    pub cycles: u32,
+    /// The kinds of unit that can serve it.
+    pub members: u64,
+    /// How many of those must be free, since the instruction's narrower requests take some of them.
+    pub needed: u32,
+    /// The instruction takes every member by name too, so this closes the group as a whole instead.
+    pub closes_group: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Demand {
+    /// From the narrowest to the widest.
+    pub requests: Vec<Request>,
+    /// Every group around a requested resource.
+    pub groups: u64,
+    /// The resources in whose queues the instruction waits.
+    pub queues: u64,
+    /// Whether two requested groups share a member, so that the order of choosing matters.
+    pub overlapping: bool,
+}
+
+impl Demand {
+    pub fn new(model: &Model, uses: &[Use]) -> Self {
+        let resource = |entry: &Use| model.resource(entry.resource);
+        let width = |entry: &&Use| (resource(entry).is_group, resource(entry).members.count_ones(), entry.resource);
+        let uses = uses.iter().sorted_by_key(width).collect_vec();
+        let request = |(position, entry): (usize, &&Use)| {
+            let members = resource(entry).members;
+            let needed =
+                1 + uses[..position].iter().filter(|inner| resource(entry).encloses(resource(inner))).count() as u32;
+            Request {
+                resource: entry.resource,
+                cycles: entry.cycles,
+                members,
+                needed,
+                closes_group: needed > members.count_ones(),
+            }
+        };
+        let around = model.resources.iter().positions(|outer| uses.iter().any(|inner| outer.encloses(resource(inner))));
+        let groups = around.fold(0, |mask, group| mask | 1 << group);
+        let named = uses.iter().fold(0, |mask, entry| mask | 1 << entry.resource);
+        let buffered =
+            model.resources.iter().positions(|resource| resource.buffer.is_some()).fold(0, |mask, id| mask | 1 << id);
+        let requested_groups = uses.iter().map(|entry| resource(entry)).filter(|resource| resource.is_group);
+        Self {
+            requests: uses.iter().enumerate().map(request).collect(),
+            groups,
+            queues: (groups | named) & buffered,
+            overlapping: requested_groups.tuple_combinations().any(|(a, b)| a.members & b.members != 0),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The CPU engines. docs/accuracy.md states their rules.
+
+pub mod demand;
+mod in_order;
+mod out_of_order;
+mod ready;
+mod units;
+
+use indexmap::IndexSet;
+
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::model::{Model, ResourceId};
+use crate::program::Program;
+use crate::scenario::Assume;
+use crate::trace::{Cycle, Row, Trace};
+use demand::Demand;
+
+/// What both engines are given.
+struct Work<'a> {
+    model: &'a Model,
+    program: &'a Program,
+    assume: Assume,
+    rows: Row,
+    /// The distinct demands, and each operation's among them.
+    demands: Vec<Demand>,
+    demand_of: Vec<usize>,
+}
+
+/// Runs `iterations` of the program, and keeps a trace of the first `traced` of them.
+pub fn simulate(
+    model: &Model,
+    program: &Program,
+    assume: Assume,
+    iterations: u32,
+    traced: u32,
+) -> Result<Trace, Diagnostic> {
+    let count = |iterations: u32, limit: u64, what: &str| {
+        let rows = program.operations.len() as u64 * u64::from(iterations);
+        let message =
+            || format!("{iterations} iterations are {rows} instructions, more than the limit of {limit} for {what}");
+        Row::try_from(rows).ok().filter(|_| rows <= limit).ok_or_else(|| Diagnostic::new(message()))
+    };
+    if iterations == 0 {
+        return Err(Diagnostic::new("a run needs at least one iteration"));
+    }
+    let rows = count(iterations, limits::RUN_INSTRUCTIONS, "a run")?;
+    let trace = Trace::new(count(traced.min(iterations), limits::TRACE_INSTRUCTIONS, "a timeline")? as usize);
+    let mut distinct = IndexSet::new();
+    let demand_of = program.operations.iter().map(|operation| distinct.insert_full(&operation.class.uses).0).collect();
+    let demands = distinct.iter().map(|uses| Demand::new(model, uses)).collect();
+    let work = Work { model, program, assume, rows, demands, demand_of };
+    if model.parameters.is_out_of_order() { out_of_order::run(&work, trace) } else { in_order::run(&work, trace) }
+}
+
+pub fn too_many_cycles() -> Diagnostic {
+    Diagnostic::new(format!("the run is longer than the limit of {} cycles", limits::RUN_CYCLES))
+}
+
+impl Work<'_> {
+    fn check_limits(&self, cycle: Cycle, trace: &Trace) -> Result<(), Diagnostic> {
+        if cycle > limits::RUN_CYCLES {
+            return Err(too_many_cycles());
+        }
+        if trace.wait_count() > limits::TRACE_WAITS {
+            let limit = limits::TRACE_WAITS;
+            return Err(Diagnostic::new(format!(
+                "the timeline has more than the limit of {limit} waits; use fewer iterations"
+            )));
+        }
+        Ok(())
+    }
+
+    fn never_issues(&self, row: Row, resource: ResourceId) -> Diagnostic {
+        let operation = &self.program.operations[self.program.index(row)];
+        let (class, resource) = (&operation.class.name, &self.model.resource(resource).name);
+        let message =
+            format!("this can never issue: its class `{class}` needs more units of `{resource}` than there are");
+        Diagnostic::at(operation.instruction.span, message)
+    }
+}

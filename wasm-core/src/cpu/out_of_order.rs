@@ -1,0 +1,370 @@
+//! An out-of-order core. Each cycle it retires, frees units, wakes instructions, issues, then dispatches.
+
+use std::collections::VecDeque;
+
+use super::Work;
+use super::ready::ReadyQueue;
+use super::units::Units;
+use crate::diagnostic::Diagnostic;
+use crate::limits::RESOURCES;
+use crate::model::{ResourceId, bits};
+use crate::program::Operation;
+use crate::trace::{Cause, Cycle, Row, Trace, Wait};
+
+const NEVER: Cycle = Cycle::MAX;
+const NO_ROW: Row = Row::MAX;
+
+/// An instruction from its dispatch on. It outlives its retirement by an iteration, for its consumers to look at.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    operation: u32,
+    dispatched: Cycle,
+    issued: Cycle,
+    executed: Cycle,
+    /// Producers, and older memory accesses, that have yet to issue.
+    unknowns: u32,
+    /// Reads of its results that were dispatched before it issued.
+    consumers: u32,
+    /// When the latest operand known so far arrives, and which dependence that is.
+    operands: (Cycle, u16),
+    /// For a store: when the last older access issued, and which that was.
+    memory: (Cycle, Row),
+    /// The next instruction to wake in the same cycle.
+    next_to_wake: Row,
+}
+
+/// A dependence as its producer sees it.
+#[derive(Clone, Copy)]
+struct Consumer {
+    distance: u32,
+    delay: u32,
+    dependence: u16,
+}
+
+struct Core<'a> {
+    work: &'a Work<'a>,
+    operations: &'a [Operation],
+    consumers: Vec<Vec<Consumer>>,
+    trace: Trace,
+    units: Units,
+    cycle: Cycle,
+    /// Indexed by row, modulo its length.
+    entries: Vec<Entry>,
+    /// Indexed by cycle, modulo its length: the first instruction to wake then.
+    alarms: Vec<Row>,
+    ready: Vec<ReadyQueue>,
+    /// Those of `ready` that are not empty.
+    active: Vec<usize>,
+    /// Memory accesses from the oldest that has not issued.
+    accesses: VecDeque<Row>,
+
+    next_row: Row,
+    next_operation: usize,
+    /// Micro-ops of a wide instruction that have yet to pass the issue point.
+    spilled: u32,
+    /// Why the next instruction has not been dispatched, and since when.
+    stall: Option<(Cause, Cycle)>,
+    queue_room: [u32; RESOURCES],
+    full_queues: u64,
+    last_to_leave: [Row; RESOURCES],
+
+    oldest_row: Row,
+    buffer_room: u32,
+    /// Of the retired instructions, the one that finished last, and when.
+    last_finished: (Cycle, Row),
+}
+
+pub fn run(work: &Work, trace: Trace) -> Result<Trace, Diagnostic> {
+    let mut core = Core::new(work, trace);
+    while core.oldest_row < work.rows {
+        core.retire();
+        core.units.advance(core.cycle);
+        core.wake();
+        core.issue_ready()?;
+        core.dispatch_group();
+        core.cycle += 1;
+        work.check_limits(core.cycle, &core.trace)?;
+    }
+    core.trace.cycles = core.cycle;
+    Ok(core.trace)
+}
+
+impl<'a> Core<'a> {
+    fn new(work: &'a Work<'a>, trace: Trace) -> Self {
+        let operations = &work.program.operations[..];
+        let mut consumers = vec![Vec::new(); operations.len()];
+        let mut longest_delay = 0;
+        for (index, dependence) in operations.iter().flat_map(|operation| operation.dependences.iter().enumerate()) {
+            let (distance, delay) = (dependence.distance, dependence.delay);
+            consumers[dependence.producer].push(Consumer { distance, delay, dependence: index as u16 });
+            longest_delay = longest_delay.max(delay as usize);
+        }
+        let mut ready: Vec<ReadyQueue> = work.demands.iter().map(|_| ReadyQueue::default()).collect();
+        for (queue, consumers) in work.demand_of.iter().zip(&consumers) {
+            ready[*queue].most_consumers = ready[*queue].most_consumers.max(consumers.len() as u32);
+        }
+        let buffer_size = work.model.parameters.micro_op_buffer_size;
+        Self {
+            work,
+            operations,
+            consumers,
+            trace,
+            units: Units::new(work.model),
+            cycle: 0,
+            entries: vec![Entry::default(); (buffer_size as usize + operations.len() + 1).next_power_of_two()],
+            alarms: vec![NO_ROW; (longest_delay + 2).next_power_of_two()],
+            ready,
+            active: Vec::new(),
+            accesses: VecDeque::new(),
+            next_row: 0,
+            next_operation: 0,
+            spilled: 0,
+            stall: None,
+            queue_room: std::array::from_fn(|id| work.model.resources.get(id).and_then(|r| r.buffer).unwrap_or(0)),
+            full_queues: 0,
+            last_to_leave: [0; RESOURCES],
+            oldest_row: 0,
+            buffer_room: buffer_size,
+            last_finished: (0, 0),
+        }
+    }
+
+    fn entry(&self, row: Row) -> &Entry {
+        &self.entries[row as usize & (self.entries.len() - 1)]
+    }
+
+    fn entry_mut(&mut self, row: Row) -> &mut Entry {
+        let mask = self.entries.len() - 1;
+        &mut self.entries[row as usize & mask]
+    }
+
+    fn buffer_entries(&self, operation: &Operation) -> u32 {
+        self.work.model.parameters.buffer_entries(operation.class.micro_ops)
+    }
+
+    fn retire(&mut self) {
+        let (first, width) = (self.oldest_row, self.work.model.parameters.max_retire_per_cycle);
+        let end = if width == 0 { self.next_row } else { self.next_row.min(first + width) };
+        while self.oldest_row < end && self.entry(self.oldest_row).executed < self.cycle {
+            let (row, entry) = (self.oldest_row, *self.entry(self.oldest_row));
+            self.buffer_room += self.buffer_entries(&self.operations[entry.operation as usize]);
+            self.oldest_row += 1;
+            if self.trace.keeps(row) {
+                self.last_finished = self.last_finished.max((entry.executed, row));
+                let (finished, blocker) = self.last_finished;
+                let turn = finished + 1;
+                self.trace
+                    .add_wait(row, Wait { start: entry.executed + 1, end: turn, cause: Cause::RetireOrder, blocker });
+                let blocker = first.saturating_sub(1);
+                self.trace.add_wait(row, Wait { start: turn, end: self.cycle, cause: Cause::RetireWidth, blocker });
+                self.trace.add_stages(row, [entry.dispatched, entry.issued, entry.executed, self.cycle]);
+            }
+        }
+    }
+
+    fn wake(&mut self) {
+        let alarm = self.cycle as usize & (self.alarms.len() - 1);
+        let mut row = std::mem::replace(&mut self.alarms[alarm], NO_ROW);
+        while row != NO_ROW {
+            self.make_ready(row);
+            row = self.entry(row).next_to_wake;
+        }
+    }
+
+    fn make_ready(&mut self, row: Row) {
+        let queue = self.work.demand_of[self.entry(row).operation as usize];
+        if self.ready[queue].is_empty() {
+            self.active.push(queue);
+        }
+        self.ready[queue].push(row);
+    }
+
+    /// Called once nothing that `row` waits for is unknown.
+    fn schedule(&mut self, row: Row) {
+        let ready = self.entry(row).operands.0;
+        if ready <= self.cycle {
+            self.make_ready(row);
+        } else {
+            let alarm = ready as usize & (self.alarms.len() - 1);
+            self.entry_mut(row).next_to_wake = std::mem::replace(&mut self.alarms[alarm], row);
+        }
+    }
+
+    fn resolve_one(&mut self, row: Row) {
+        let entry = self.entry_mut(row);
+        entry.unknowns -= 1;
+        if entry.unknowns == 0 {
+            self.schedule(row);
+        }
+    }
+
+    fn issue_ready(&mut self) -> Result<(), Diagnostic> {
+        loop {
+            let open =
+                self.active.iter().enumerate().filter(|(_, queue)| self.ready[**queue].blocked_in != Some(self.cycle));
+            let best =
+                open.map(|(place, queue)| (self.ready[*queue].best(|row| self.entry(row).consumers), place)).min();
+            let Some((((_, row), position), place)) = best else { return Ok(()) };
+            let queue = self.active[place];
+            if let Some(resource) = self.units.obstacle(&self.work.demands[queue]) {
+                self.block(queue, row, resource)?;
+                continue;
+            }
+            self.ready[queue].remove(position);
+            if self.ready[queue].is_empty() {
+                self.active.swap_remove(place);
+            }
+            self.issue(row);
+        }
+    }
+
+    fn block(&mut self, queue: usize, row: Row, resource: ResourceId) -> Result<(), Diagnostic> {
+        self.units.next_release().ok_or_else(|| self.work.never_issues(row, resource))?;
+        self.ready[queue].blocked_in = Some(self.cycle);
+        if self.trace.keeps(self.oldest_row) {
+            self.ready[queue].note_blocked(self.cycle, resource, self.units.holder(resource));
+        }
+        Ok(())
+    }
+
+    fn issue(&mut self, row: Row) {
+        let (cycle, index) = (self.cycle, self.entry(row).operation as usize);
+        let (operation, queue) = (&self.operations[index], self.work.demand_of[index]);
+        let demand = &self.work.demands[queue];
+        let entry = self.entry_mut(row);
+        (entry.issued, entry.executed) = (cycle, cycle + operation.latency);
+        self.units.claim(demand, row, cycle, &mut self.trace);
+        for resource in bits(demand.queues) {
+            self.queue_room[resource] += 1;
+            self.last_to_leave[resource] = row;
+        }
+        self.full_queues &= !demand.queues;
+        if self.trace.keeps(row) {
+            self.explain_issue(row, operation, queue);
+        }
+        for position in 0..self.consumers[index].len() {
+            let Consumer { distance, delay, dependence } = self.consumers[index][position];
+            if row + distance < self.next_row {
+                let consumer = self.entry_mut(row + distance);
+                consumer.operands = consumer.operands.max((cycle + delay, dependence));
+                self.resolve_one(row + distance);
+            }
+        }
+        if self.accesses.front() == Some(&row) {
+            self.release_store(row);
+        }
+    }
+
+    /// A store issues once every older access has. Loads pass anything.
+    fn release_store(&mut self, issued: Row) {
+        while let Some(&oldest) = self.accesses.front() {
+            if self.entry(oldest).issued == NEVER {
+                if self.operations[self.entry(oldest).operation as usize].instruction.meaning.stores {
+                    self.entry_mut(oldest).memory = (self.cycle, issued);
+                    self.resolve_one(oldest);
+                }
+                return;
+            }
+            self.accesses.pop_front();
+        }
+    }
+
+    /// The wait for operands goes wholly to the one that comes last.
+    fn explain_issue(&mut self, row: Row, operation: &Operation, queue: usize) {
+        let Entry { dispatched, operands: (operands_ready, dependence), memory: (memory_ready, older), .. } =
+            *self.entry(row);
+        let mut start = dispatched + 1;
+        if operands_ready > start {
+            let blocker = row - operation.dependences[usize::from(dependence)].distance;
+            self.trace
+                .add_wait(row, Wait { start, end: operands_ready, cause: Cause::Operand { dependence }, blocker });
+            start = operands_ready;
+        }
+        self.trace.add_wait(row, Wait { start, end: memory_ready, cause: Cause::MemoryOrder, blocker: older });
+        self.ready[queue].explain(row, start.max(memory_ready), &mut self.trace);
+    }
+
+    fn dispatch_group(&mut self) {
+        let width = self.work.model.parameters.issue_width;
+        let mut slots = width.saturating_sub(self.spilled);
+        self.spilled = self.spilled.saturating_sub(width);
+        let mut group_ended = false;
+        while self.next_row < self.work.rows {
+            let operation = &self.operations[self.next_operation];
+            let class = &operation.class;
+            let full_queues = self.full_queues & self.work.demands[self.work.demand_of[self.next_operation]].queues;
+            let cause = if class.micro_ops.clamp(1, width) > slots {
+                Some(Cause::IssueWidth)
+            } else if group_ended || (class.begin_group && slots < width) {
+                Some(Cause::IssueGroup)
+            } else if self.buffer_entries(operation) > self.buffer_room {
+                Some(Cause::ReorderBuffer)
+            } else {
+                bits(full_queues).next().map(|resource| Cause::Queue { resource: resource as ResourceId })
+            };
+            self.note_stall(cause);
+            if cause.is_some() {
+                return;
+            }
+            self.spilled += class.micro_ops.saturating_sub(width);
+            slots = slots.saturating_sub(class.micro_ops);
+            group_ended = class.end_group;
+            self.dispatch(operation);
+        }
+    }
+
+    /// A stall is recorded when it ends, since only then is it known who made room.
+    fn note_stall(&mut self, cause: Option<Cause>) {
+        if self.stall.map(|(stalled, _)| stalled) == cause {
+            return;
+        }
+        if let Some((cause, start)) = self.stall {
+            let blocker = match cause {
+                Cause::ReorderBuffer => self.oldest_row - 1,
+                Cause::Queue { resource } => self.last_to_leave[usize::from(resource)],
+                _ => self.next_row - 1,
+            };
+            self.trace.add_wait(self.next_row, Wait { start, end: self.cycle, cause, blocker });
+        }
+        self.stall = cause.map(|cause| (cause, self.cycle));
+    }
+
+    fn dispatch(&mut self, operation: &Operation) {
+        let (row, index) = (self.next_row, self.next_operation);
+        self.next_row += 1;
+        self.next_operation = if index + 1 == self.operations.len() { 0 } else { index + 1 };
+        self.buffer_room -= self.buffer_entries(operation);
+        for resource in bits(self.work.demands[self.work.demand_of[index]].queues) {
+            self.queue_room[resource] -= 1;
+            self.full_queues |= u64::from(self.queue_room[resource] == 0) << resource;
+        }
+        let mut entry = Entry {
+            operation: index as u32,
+            dispatched: self.cycle,
+            issued: NEVER,
+            executed: NEVER,
+            ..Entry::default()
+        };
+        for (position, dependence) in operation.dependences.iter().enumerate() {
+            let Some(producer) = row.checked_sub(dependence.distance).map(|row| self.entry_mut(row)) else { continue };
+            if producer.issued == NEVER {
+                producer.consumers += 1;
+                entry.unknowns += 1;
+            } else {
+                entry.operands = entry.operands.max((producer.issued + dependence.delay, position as u16));
+            }
+        }
+        if operation.accesses_memory() {
+            entry.unknowns += u32::from(operation.instruction.meaning.stores && !self.accesses.is_empty());
+            self.accesses.push_back(row);
+        }
+        *self.entry_mut(row) = entry;
+        // What takes no time and no unit is done as it is renamed.
+        let is_free = operation.latency == 0 && operation.class.uses.is_empty();
+        match entry.unknowns {
+            0 if is_free && entry.operands.0 <= self.cycle => self.issue(row),
+            0 => self.schedule(row),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Instructions whose operands are ready, in one queue for each distinct demand on the units.
+//!
+//! All in a queue are blocked alike, so a cycle costs a check for each queue instead of for each instruction.
+
+use std::collections::VecDeque;
+
+use crate::model::ResourceId;
+use crate::trace::{Cause, Cycle, Row, Trace, Wait};
+
+#[derive(Default)]
+pub struct ReadyQueue {
+    /// From the oldest.
+    rows: VecDeque<Row>,
+    /// The most consumers that any of its instructions can have.
+    pub most_consumers: u32,
+    /// What has blocked the queue since it was last empty. Each wait lasts until the next one starts.
+    history: Vec<Wait>,
+    pub blocked_in: Option<Cycle>,
+}
+
+/// The lower goes first: an instruction's age, counting it one older for each consumer that waits for it.
+pub type Priority = (i64, Row);
+
+impl ReadyQueue {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    pub fn push(&mut self, row: Row) {
+        if self.rows.back().is_none_or(|last| *last < row) {
+            self.rows.push_back(row);
+        } else {
+            self.rows.insert(self.rows.partition_point(|other| *other < row), row);
+        }
+    }
+
+    /// The most urgent instruction's priority and position.
+    pub fn best(&self, consumers: impl Fn(Row) -> u32) -> (Priority, usize) {
+        let mut best = ((i64::MAX, 0), 0);
+        for (position, &row) in self.rows.iter().enumerate() {
+            if i64::from(row) - i64::from(self.most_consumers) >= best.0.0 {
+                break;
+            }
+            best = best.min(((i64::from(row) - i64::from(consumers(row)), row), position));
+        }
+        best
+    }
+
+    pub fn note_blocked(&mut self, cycle: Cycle, resource: ResourceId, blocker: Row) {
+        let wait = Wait { start: cycle, end: cycle + 1, cause: Cause::Unit { resource }, blocker };
+        match self.history.last_mut() {
+            Some(last) if last.cause == wait.cause => *last = Wait { start: last.start, ..wait },
+            _ => self.history.push(wait),
+        }
+    }
+
+    pub fn remove(&mut self, position: usize) {
+        if position == 0 {
+            self.rows.pop_front();
+        } else {
+            self.rows.remove(position);
+        }
+    }
+
+    /// Records what `row` waited for since it was ready.
+    pub fn explain(&mut self, row: Row, ready: Cycle, trace: &mut Trace) {
+        for wait in &self.history[self.history.partition_point(|wait| wait.end <= ready)..] {
+            trace.add_wait(row, Wait { start: wait.start.max(ready), ..*wait });
+        }
+        if self.rows.is_empty() {
+            self.history.clear();
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Pipescope's simulator. It does no I/O and reads no clock, so it runs alike natively and in wasm.
+//!
+//! ```text
+//! Scenario ─► Listing + Model ─► Program ─► engine ─► Trace ─► analyses ─► views
+//! ```
+
+pub mod analysis;
+pub mod assembly;
+pub mod cpu;
+pub mod diagnostic;
+pub mod limits;
+pub mod model;
+pub mod program;
+pub mod run;
+pub mod scenario;
+pub mod trace;
+pub mod view;
+#[cfg(target_arch = "wasm32")]
+mod wasm;

@@ -1,0 +1,26 @@
+//! Every limit on input, in one place. docs/command-line.md lists them for users.
+
+pub const SOURCE_BYTES: usize = 4 << 20;
+pub const MODEL_BYTES: usize = 4 << 20;
+/// Characters in one instruction, without its comment.
+pub const STATEMENT_LENGTH: usize = 2_000;
+/// Brackets and signs around a number.
+pub const EXPRESSION_DEPTH: usize = 32;
+pub const REGION_INSTRUCTIONS: usize = 20_000;
+/// Instructions times iterations.
+pub const RUN_INSTRUCTIONS: u64 = 100_000_000;
+/// Instructions times iterations, where a timeline is kept.
+pub const TRACE_INSTRUCTIONS: u64 = 1_000_000;
+pub const TRACE_WAITS: usize = 20_000_000;
+pub const RUN_CYCLES: u32 = 2_000_000_000;
+/// Errors reported at once.
+pub const DIAGNOSTICS: usize = 20;
+
+/// Resources and units are bits of a `u64`.
+pub const RESOURCES: usize = 64;
+pub const UNITS: usize = 64;
+pub const ISSUE_WIDTH: u32 = 64;
+pub const BUFFER_ENTRIES: u32 = 16_384;
+pub const MICRO_OPS: u32 = 1_000;
+/// A latency, or the time for which a unit is held.
+pub const LATENCY: u32 = 10_000;

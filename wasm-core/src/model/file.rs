@@ -1,0 +1,228 @@
+//! The model file format (docs/models.md), and its checks.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde::Deserialize;
+
+use super::{Class, Model, Parameters, ReadAdvance, Resource, ResourceId, Unit, Use, Variant, Write};
+use crate::assembly::condition::Condition;
+use crate::assembly::isa::Isa;
+use crate::diagnostic::{Diagnostic, Span, nearest};
+use crate::limits;
+
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: u32,
+    name: String,
+    title: Option<String>,
+    isa: Isa,
+    origin: Option<String>,
+    note: Option<String>,
+    #[serde(default)]
+    parameters: Parameters,
+    #[serde(default)]
+    borrowers: IndexMap<String, Borrower>,
+    resources: IndexMap<String, ResourceEntry>,
+    classes: IndexMap<String, ClassEntry>,
+    #[serde(default)]
+    variants: IndexMap<String, Vec<VariantEntry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Borrower {
+    title: String,
+    #[serde(rename = "UnsupportedFeatures")]
+    unsupported_features: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ResourceEntry {
+    count: Option<u32>,
+    #[serde(default)]
+    any_of: Vec<String>,
+    buffer: Option<u32>,
+    #[serde(default)]
+    roles: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct ClassEntry {
+    latency: Option<u32>,
+    micro_ops: Option<u32>,
+    uses: IndexMap<String, u32>,
+    results: Vec<Write>,
+    read_advance: Vec<ReadAdvance>,
+    begin_group: bool,
+    end_group: bool,
+    retire_out_of_order: bool,
+    guess: bool,
+    opcodes: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct VariantEntry {
+    form: Option<String>,
+    #[serde(default)]
+    when: String,
+    class: Option<String>,
+}
+
+fn in_range(what: impl Fn() -> String, value: u32, least: u32, most: u32) -> Result<u32, Diagnostic> {
+    let error = || Diagnostic::new(format!("{} must be from {least} to {most}, not {value}", what()));
+    (least..=most).contains(&value).then_some(value).ok_or_else(error)
+}
+
+fn index_of<T>(entries: &IndexMap<String, T>, kind: &str, name: &str) -> Result<usize, Diagnostic> {
+    let unknown = || {
+        Diagnostic::new(format!("unknown {kind} `{name}`")).suggest(nearest(name, entries.keys().map(String::as_str)))
+    };
+    entries.get_index_of(name).ok_or_else(unknown)
+}
+
+fn syntax_error(text: &str, error: &toml::de::Error) -> Diagnostic {
+    let place = |bytes: std::ops::Range<usize>| {
+        let before = text.get(..bytes.start)?;
+        let column = before.rsplit('\n').next()?.encode_utf16().count();
+        let length = text.get(bytes)?.lines().next().unwrap_or("").encode_utf16().count();
+        Some(Span::new(before.split('\n').count() as u32, column..column + length))
+    };
+    Diagnostic { span: error.span().and_then(place), ..Diagnostic::new(error.message()) }
+}
+
+pub fn read(text: &str, cpu: Option<&str>) -> Result<Model, Diagnostic> {
+    if text.len() > limits::MODEL_BYTES {
+        return Err(Diagnostic::new(format!(
+            "the model is larger than the limit of {} MiB",
+            limits::MODEL_BYTES >> 20
+        )));
+    }
+    let newer =
+        |version| Diagnostic::new(format!("the model is in format {version}; this Pipescope reads format {VERSION}"));
+    let mut file: File = toml::from_str(text).map_err(|error| {
+        // A newer format's unknown fields are not the user's mistake.
+        let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
+        version.filter(|version| *version != i64::from(VERSION)).map_or_else(|| syntax_error(text, &error), newer)
+    })?;
+    if file.version != VERSION {
+        return Err(newer(file.version.into()));
+    }
+    let (resources, units) = file.resources()?;
+    let classes = file.classes.iter().map(|(name, entry)| file.class(name, entry)).try_collect()?;
+    let (opcodes, variants) = (file.opcodes()?, file.variants()?);
+    let title = file.title.unwrap_or_else(|| file.name.clone());
+    let (name, title, borrows) = match cpu.and_then(|cpu| file.borrowers.swap_remove_entry(cpu)) {
+        Some((name, borrower)) => {
+            file.parameters.unsupported_features = borrower.unsupported_features;
+            (name, borrower.title, Some(title))
+        }
+        None => (file.name, title, None),
+    };
+    let parameters = file.parameters.validated()?;
+    let (isa, origin, note) = (file.isa, file.origin, file.note);
+    Ok(Model { name, title, isa, origin, note, borrows, parameters, resources, units, classes, opcodes, variants })
+}
+
+impl File {
+    fn resources(&self) -> Result<(Vec<Resource>, Vec<Unit>), Diagnostic> {
+        in_range(|| "the number of resources".to_owned(), self.resources.len() as u32, 1, limits::RESOURCES as u32)?;
+        let mut units = Vec::new();
+        let mut resources = Vec::new();
+        for (index, (name, entry)) in self.resources.iter().enumerate() {
+            let mut members = 0;
+            for member in &entry.any_of {
+                let index = index_of(&self.resources, "resource", member)?;
+                if entry.count.is_some() || !self.resources[index].any_of.is_empty() {
+                    return Err(Diagnostic::new(format!("the group `{name}` can hold only units, and takes no count")));
+                }
+                members |= 1 << index;
+            }
+            if members == 0 {
+                let count =
+                    in_range(|| format!("the count of `{name}`"), entry.count.unwrap_or(1), 1, limits::UNITS as u32)?;
+                let unit_name = |copy| if count == 1 { name.clone() } else { format!("{name}.{copy}") };
+                units.extend((0..count).map(|copy| Unit { name: unit_name(copy), resource: index as ResourceId }));
+            }
+            let buffer = |size| in_range(|| format!("the buffer of `{name}`"), size, 1, limits::BUFFER_ENTRIES);
+            resources.push(Resource {
+                name: name.clone(),
+                is_group: members != 0,
+                members: if members == 0 { 1 << index } else { members },
+                units: 0,
+                buffer: entry.buffer.map(buffer).transpose()?,
+                roles: entry.roles.clone(),
+            });
+        }
+        in_range(|| "the number of units".to_owned(), units.len() as u32, 1, limits::UNITS as u32)?;
+        for resource in &mut resources {
+            let own = units.iter().positions(|unit| resource.members >> unit.resource & 1 != 0);
+            resource.units = own.map(|unit| 1 << unit).sum();
+        }
+        Ok((resources, units))
+    }
+
+    fn class(&self, name: &str, entry: &ClassEntry) -> Result<Class, Diagnostic> {
+        let of = |what: &'static str| move || format!("{what} of class `{name}`");
+        let latency = entry.latency.ok_or_else(|| Diagnostic::new(format!("class `{name}` has no latency")))?;
+        let latency = in_range(of("the latency"), latency, 0, limits::LATENCY)?;
+        for result in &entry.results {
+            in_range(of("the latency of a result"), result.latency, 0, latency)?;
+        }
+        for advance in &entry.read_advance {
+            in_range(of("the size of a read advance"), advance.cycles.unsigned_abs(), 0, limits::LATENCY)?;
+        }
+        let resource_use = |(resource, cycles): (&String, &u32)| {
+            let resource = index_of(&self.resources, "resource", resource)? as ResourceId;
+            Ok::<_, Diagnostic>(Use { resource, cycles: in_range(of("each use"), *cycles, 1, limits::LATENCY)? })
+        };
+        Ok(Class {
+            name: name.to_owned(),
+            latency,
+            micro_ops: in_range(of("the micro-ops"), entry.micro_ops.unwrap_or(1), 0, limits::MICRO_OPS)?,
+            uses: entry.uses.iter().map(resource_use).try_collect()?,
+            results: entry.results.clone(),
+            read_advance: entry.read_advance.clone(),
+            begin_group: entry.begin_group,
+            end_group: entry.end_group,
+            retire_out_of_order: entry.retire_out_of_order,
+            guess: entry.guess,
+        })
+    }
+
+    fn opcodes(&self) -> Result<HashMap<String, usize>, Diagnostic> {
+        let mut opcodes = HashMap::with_capacity(self.classes.values().map(|class| class.opcodes.len() / 8).sum());
+        for (index, (name, class)) in self.classes.iter().enumerate() {
+            for opcode in class.opcodes.split_ascii_whitespace() {
+                if let Some((other, _)) =
+                    opcodes.insert(opcode.to_owned(), index).and_then(|at| self.classes.get_index(at))
+                {
+                    return Err(Diagnostic::new(format!("`{opcode}` is in both class `{other}` and class `{name}`")));
+                }
+            }
+        }
+        Ok(opcodes)
+    }
+
+    fn variants(&self) -> Result<HashMap<String, Vec<Variant>>, Diagnostic> {
+        let variant = |entry: &VariantEntry| {
+            let malformed = || Diagnostic::new(format!("`{}` is not a condition on operands", entry.when));
+            Ok::<_, Diagnostic>(Variant {
+                form: entry.form.clone(),
+                when: Condition::parse(&entry.when, self.isa).ok_or_else(malformed)?,
+                class: entry.class.as_ref().map(|name| index_of(&self.classes, "class", name)).transpose()?,
+            })
+        };
+        self.variants
+            .iter()
+            .map(|(opcode, cases)| Ok((opcode.clone(), cases.iter().map(variant).try_collect()?)))
+            .collect()
+    }
+}

@@ -1,0 +1,165 @@
+//! A machine as data: its parameters, its units, and the timing of each instruction on it.
+
+mod catalogue;
+mod file;
+mod parameters;
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+pub use catalogue::{Catalogue, CatalogueEntry};
+pub use parameters::Parameters;
+
+use crate::assembly::condition::Condition;
+use crate::assembly::isa::Isa;
+use crate::assembly::listing::Instruction;
+use crate::diagnostic::Diagnostic;
+
+/// An index into [`Model::resources`], and a bit in masks of resources.
+pub type ResourceId = u8;
+/// An index into [`Model::units`], and a bit in masks of units.
+pub type UnitId = u8;
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub name: String,
+    pub title: String,
+    pub isa: Isa,
+    pub origin: Option<String>,
+    pub note: Option<String>,
+    /// The title of the CPU whose model this is, if it is not this CPU's own.
+    pub borrows: Option<String>,
+    pub parameters: Parameters,
+    pub resources: Vec<Resource>,
+    pub units: Vec<Unit>,
+    classes: Vec<Class>,
+    opcodes: HashMap<String, usize>,
+    variants: HashMap<String, Vec<Variant>>,
+}
+
+/// A kind of unit, of which there may be several, or a group of such kinds.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub name: String,
+    pub is_group: bool,
+    /// The kinds of unit that can serve it, as a mask of resources.
+    pub members: u64,
+    pub units: u64,
+    /// Entries in its queue, where instructions wait from dispatch to issue.
+    pub buffer: Option<u32>,
+    pub roles: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub name: String,
+    pub resource: ResourceId,
+}
+
+/// The timing that a set of instructions shares.
+#[derive(Clone, Debug, Default)]
+pub struct Class {
+    pub name: String,
+    pub latency: u32,
+    pub micro_ops: u32,
+    pub uses: Vec<Use>,
+    /// By position among the instruction's writes. The others take `latency`.
+    pub results: Vec<Write>,
+    pub read_advance: Vec<ReadAdvance>,
+    pub begin_group: bool,
+    pub end_group: bool,
+    pub retire_out_of_order: bool,
+    pub guess: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub resource: ResourceId,
+    pub cycles: u32,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Write {
+    pub latency: u32,
+    /// The forwarding path that the result is on.
+    pub bypass: Option<u32>,
+}
+
+/// A read that needs its value `cycles` after the instruction issues.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReadAdvance {
+    /// Its position among the instruction's reads, from 1.
+    pub read: usize,
+    pub cycles: i32,
+    /// The bypasses to which this applies; none for all results.
+    #[serde(default)]
+    pub from: Vec<u32>,
+}
+
+/// A class that an opcode has only with some operands.
+#[derive(Clone, Debug)]
+struct Variant {
+    form: Option<String>,
+    when: Condition,
+    class: Option<usize>,
+}
+
+impl Resource {
+    /// Whether every unit that can serve `other` can serve this group too.
+    pub fn encloses(&self, other: &Self) -> bool {
+        self.is_group && other.members & !self.members == 0
+    }
+}
+
+impl Class {
+    pub fn result(&self, position: usize) -> Write {
+        self.results.get(position).copied().unwrap_or(Write { latency: self.latency, bypass: None })
+    }
+
+    /// How many cycles early the read at `position` may take `result`.
+    pub fn advance(&self, position: usize, result: Write) -> i32 {
+        let entries = self.read_advance.iter().filter(|advance| advance.read == position + 1);
+        let mut matching = entries
+            .filter(|advance| advance.from.is_empty() || result.bypass.is_some_and(|b| advance.from.contains(&b)));
+        matching.next().map_or(0, |advance| advance.cycles)
+    }
+}
+
+impl Model {
+    /// Reads a model file, as the model of `cpu` if the file lists that among its borrowers.
+    pub fn read(text: &str, cpu: Option<&str>) -> Result<Self, Diagnostic> {
+        file::read(text, cpu)
+    }
+
+    pub fn resource(&self, id: ResourceId) -> &Resource {
+        &self.resources[usize::from(id)]
+    }
+
+    pub fn class_of(&self, instruction: &Instruction) -> Option<&Class> {
+        let opcode = &instruction.meaning.opcode;
+        let applies = |variant: &&Variant| {
+            variant.form.as_ref().is_none_or(|form| *form == instruction.form)
+                && variant.when.holds(&instruction.operands)
+        };
+        let variant = self.variants.get(opcode).and_then(|variants| variants.iter().find(applies));
+        variant
+            .map_or_else(|| self.opcodes.get(opcode).copied(), |variant| variant.class)
+            .map(|class| &self.classes[class])
+    }
+
+    pub fn depends_on_operands(&self, opcode: &str) -> bool {
+        self.variants.contains_key(opcode)
+    }
+}
+
+/// The positions of the set bits, from the lowest.
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}

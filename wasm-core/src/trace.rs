@@ -1,0 +1,174 @@
+//! What each instruction did in each cycle, and why it did nothing in the others.
+//!
+//! Engines write it; analyses and views only read it. It is columnar, with a row for each instruction that ran.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::model::{ResourceId, UnitId};
+
+pub type Cycle = u32;
+/// An instruction's place in the whole run: its iteration times the region's length, plus its index.
+pub type Row = u32;
+
+const NONE: u32 = u32::MAX;
+
+/// Why an instruction waits. Each says who [`Wait::blocker`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// A value is not ready; the blocker produces it. Indexes the operation's dependences.
+    Operand { dependence: u16 },
+    /// No unit of the resource is free; the blocker holds the one that is free first.
+    Unit { resource: ResourceId },
+    /// A store may not pass the blocker, an older access to memory that has not issued.
+    MemoryOrder,
+    /// Too few slots are left at the issue point; the blocker took the last.
+    IssueWidth,
+    /// It must begin a group, or the blocker ends one.
+    IssueGroup,
+    /// The reorder buffer is full until the blocker retires.
+    ReorderBuffer,
+    /// The resource's queue is full until the blocker issues.
+    Queue { resource: ResourceId },
+    /// Its result would be written before the blocker's, on a core that writes in order.
+    WriteBackOrder,
+    /// The blocker is older and has not finished.
+    RetireOrder,
+    /// Enough others retire in this cycle; the blocker is the last of them.
+    RetireWidth,
+}
+
+/// Causes as people tell them apart. Each has one colour and one letter in every view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CauseKind {
+    Operand,
+    Unit,
+    Order,
+    Width,
+    Buffer,
+    Retire,
+}
+
+impl Cause {
+    pub fn kind(self) -> CauseKind {
+        match self {
+            Self::Operand { .. } => CauseKind::Operand,
+            Self::Unit { .. } => CauseKind::Unit,
+            Self::MemoryOrder | Self::WriteBackOrder => CauseKind::Order,
+            Self::IssueWidth | Self::IssueGroup => CauseKind::Width,
+            Self::ReorderBuffer | Self::Queue { .. } => CauseKind::Buffer,
+            Self::RetireOrder | Self::RetireWidth => CauseKind::Retire,
+        }
+    }
+}
+
+/// The cycles `start..end`, lost to one cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wait {
+    pub start: Cycle,
+    pub end: Cycle,
+    pub cause: Cause,
+    pub blocker: Row,
+}
+
+/// A unit that an instruction holds for `cycles` from its issue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hold {
+    pub row: Row,
+    pub unit: UnitId,
+    pub cycles: u16,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Trace {
+    /// The length of the whole run, of which the rows may be only the start.
+    pub cycles: Cycle,
+    pub dispatched: Vec<Cycle>,
+    pub issued: Vec<Cycle>,
+    pub executed: Vec<Cycle>,
+    pub retired: Vec<Cycle>,
+    /// In the order of issue.
+    pub holds: Vec<Hold>,
+    /// Each row's waits form a list from its latest back, since they are not found row by row.
+    latest_wait: Vec<u32>,
+    waits: Vec<(Wait, u32)>,
+}
+
+impl Trace {
+    /// A trace that keeps the first `rows` instructions and ignores what it is told of the others.
+    pub(crate) fn new(rows: usize) -> Self {
+        let column = || vec![0; rows];
+        let latest_wait = vec![NONE; rows];
+        Self {
+            dispatched: column(),
+            issued: column(),
+            executed: column(),
+            retired: column(),
+            latest_wait,
+            ..Self::default()
+        }
+    }
+
+    pub fn rows(&self) -> Row {
+        self.dispatched.len() as Row
+    }
+
+    pub(crate) fn keeps(&self, row: Row) -> bool {
+        row < self.rows()
+    }
+
+    pub(crate) fn wait_count(&self) -> usize {
+        self.waits.len()
+    }
+
+    /// Waits of a row must come in the order of time. An empty one is dropped.
+    pub(crate) fn add_wait(&mut self, row: Row, wait: Wait) {
+        let Some(latest) = self.latest_wait.get_mut(row as usize).filter(|_| wait.start < wait.end) else { return };
+        match self.waits.get_mut(*latest as usize) {
+            Some((last, _)) if last.end == wait.start && last.cause == wait.cause => {
+                *last = Wait { start: last.start, ..wait }
+            }
+            _ => {
+                self.waits.push((wait, *latest));
+                *latest = self.waits.len() as u32 - 1;
+            }
+        }
+    }
+
+    pub(crate) fn add_stages(&mut self, row: Row, stages: [Cycle; 4]) {
+        if self.keeps(row) {
+            let row = row as usize;
+            [self.dispatched[row], self.issued[row], self.executed[row], self.retired[row]] = stages;
+        }
+    }
+
+    /// From the latest back.
+    pub fn waits(&self, row: Row) -> impl Iterator<Item = Wait> {
+        let entry = |index: u32| self.waits.get(index as usize);
+        std::iter::successors(entry(self.latest_wait[row as usize]), move |(_, earlier)| entry(*earlier))
+            .map(|(wait, _)| *wait)
+    }
+
+    /// The cycle in which `row` is next in line: instructions reach the issue point in order.
+    pub fn arrived(&self, row: Row) -> Cycle {
+        row.checked_sub(1).map_or(0, |previous| self.dispatched[previous as usize])
+    }
+
+    pub fn hold_cycles(&self, hold: &Hold) -> std::ops::Range<Cycle> {
+        let start = self.issued[hold.row as usize];
+        start..start + Cycle::from(hold.cycles)
+    }
+
+    /// The holds that begin in `cycles`.
+    pub fn holds_from(&self, cycles: std::ops::Range<Cycle>) -> &[Hold] {
+        let before = |cycle| self.holds.partition_point(|hold| self.issued[hold.row as usize] < cycle);
+        &self.holds[before(cycles.start)..before(cycles.end.max(cycles.start))]
+    }
+
+    /// The rows that pass the issue point in `cycles`.
+    pub fn dispatched_in(&self, cycles: std::ops::Range<Cycle>) -> std::ops::Range<Row> {
+        let before = |cycle| self.dispatched.partition_point(|dispatched| *dispatched < cycle) as Row;
+        before(cycles.start)..before(cycles.end)
+    }
+}

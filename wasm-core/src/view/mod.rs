@@ -1,0 +1,168 @@
+//! Windows onto a run, in the shape that a page draws. A trace never leaves the core whole.
+
+mod inspect;
+mod machine;
+mod occupancy;
+pub mod text;
+pub mod timeline;
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use inspect::Inspection;
+pub use machine::{Machine, MachineState};
+pub use occupancy::Lane;
+
+use crate::assembly::regions::Region;
+use crate::assembly::table::Table;
+use crate::cpu::demand::Demand;
+use crate::diagnostic::Diagnostic;
+use crate::model::{Model, ResourceId};
+use crate::run::{Job, Report, Run};
+use crate::scenario::Scenario;
+use crate::trace::{Cycle, Hold, Row};
+use timeline::TimelineRow;
+
+/// What stays the same through a run.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Overview {
+    pub report: Report,
+    pub regions: Vec<RegionChoice>,
+    pub machine: Machine,
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct RegionChoice {
+    pub name: String,
+    pub first_line: u32,
+    pub last_line: u32,
+}
+
+pub struct Viewer {
+    job: Job,
+    run: Run,
+    /// No instruction lives, or holds a unit, for longer than these.
+    longest_life: Cycle,
+    longest_hold: Cycle,
+    used_kinds: u64,
+    /// For each operation, the queues that it waits in.
+    queues_of: Vec<u64>,
+}
+
+/// Slots that a row takes at the issue point in one cycle.
+struct SlotsTaken {
+    cycle: Cycle,
+    row: Row,
+    slots: u32,
+}
+
+impl Viewer {
+    /// Runs the Scenario's region with a full trace; if the source has no such region, its longest.
+    pub fn new(scenario: &Scenario, model: Model, table: &Table) -> Result<Self, Vec<Diagnostic>> {
+        let job = Job::new(scenario, model, table)?;
+        let named = scenario.region.as_ref().and_then(|name| job.region(name).ok());
+        let longest = job.regions.iter().rev().max_by_key(|region| region.instructions.len());
+        let run = job.run(named.as_ref().or(longest).expect("a job has a region"), scenario.iterations)?;
+        let (trace, model) = (&run.trace, &job.model);
+        Ok(Self {
+            longest_life: trace
+                .retired
+                .iter()
+                .zip(&trace.dispatched)
+                .map(|(end, start)| end - start)
+                .max()
+                .unwrap_or(0),
+            longest_hold: trace.holds.iter().map(|hold| Cycle::from(hold.cycles)).max().unwrap_or(0),
+            used_kinds: trace
+                .holds
+                .iter()
+                .fold(0, |kinds, hold| kinds | 1 << model.units[usize::from(hold.unit)].resource),
+            queues_of: run
+                .program
+                .operations
+                .iter()
+                .map(|operation| Demand::new(model, &operation.class.uses).queues)
+                .collect(),
+            job,
+            run,
+        })
+    }
+
+    pub fn overview(&self) -> Overview {
+        let choice = |region: Region| {
+            let line = |index: Option<&usize>| index.map_or(0, |index| self.job.listing.instructions[*index].span.line);
+            RegionChoice {
+                first_line: line(region.instructions.first()),
+                last_line: line(region.instructions.last()),
+                name: region.name,
+            }
+        };
+        let regions = self.job.choices().into_iter().map(choice).collect();
+        Overview { report: self.run.report.clone(), regions, machine: self.machine(), lanes: self.lanes() }
+    }
+
+    /// Up to `count` rows from `first`, `stride` apart.
+    pub fn rows(&self, first: Row, count: usize, stride: usize, with_words: bool) -> Vec<TimelineRow> {
+        let rows = (first..self.run.trace.rows()).step_by(stride.max(1)).take(count);
+        rows.map(|row| timeline::row(&self.run, row, with_words.then_some(&self.job.model))).collect()
+    }
+
+    /// The oldest row that has not retired before `cycle`, or else the last.
+    pub fn oldest_row(&self, cycle: Cycle) -> Row {
+        let trace = &self.run.trace;
+        let mut rows = self.rows_alive_in(cycle..cycle).start..trace.rows();
+        rows.find(|row| trace.retired[*row as usize] >= cycle).unwrap_or(trace.rows() - 1)
+    }
+
+    /// These rows, and perhaps some that have just retired.
+    fn rows_alive_in(&self, cycles: Range<Cycle>) -> Range<Row> {
+        self.run.trace.dispatched_in(cycles.start.saturating_sub(self.longest_life)..cycles.end)
+    }
+
+    fn holds_in(&self, cycles: Range<Cycle>) -> impl Iterator<Item = &Hold> {
+        let begun = self.run.trace.holds_from(cycles.start.saturating_sub(self.longest_hold)..cycles.end);
+        begun.iter().filter(move |hold| self.run.trace.hold_cycles(hold).end > cycles.start)
+    }
+
+    /// A wide instruction's micro-ops spill into the cycles after its dispatch.
+    fn slots_in(&self, cycles: Range<Cycle>) -> impl Iterator<Item = SlotsTaken> {
+        let (program, width) = (&self.run.program, u64::from(self.job.model.parameters.issue_width));
+        let widest = program.operations.iter().map(|operation| operation.class.micro_ops).max().unwrap_or(0);
+        // Counted in slots from the start of the run.
+        let mut next_free = 0;
+        let rows = self.run.trace.dispatched_in(cycles.start.saturating_sub(2 * widest)..cycles.end);
+        let taken = rows.flat_map(move |row| {
+            let start = next_free.max(u64::from(self.run.trace.dispatched[row as usize]) * width);
+            let end = start + u64::from(program.operations[program.index(row)].class.micro_ops);
+            next_free = end;
+            (start / width..end.div_ceil(width)).map(move |cycle| {
+                let slots = end.min((cycle + 1) * width) - start.max(cycle * width);
+                SlotsTaken { cycle: cycle as Cycle, row, slots: slots as u32 }
+            })
+        });
+        taken.filter(move |taken| cycles.contains(&taken.cycle))
+    }
+
+    fn buffer_entries(&self, index: usize) -> u32 {
+        self.job.model.parameters.buffer_entries(self.run.program.operations[index].class.micro_ops)
+    }
+
+    /// An in-order core has no use for its model's queues.
+    fn queues(&self) -> impl Iterator<Item = (ResourceId, u32)> {
+        let buffered = (0..).zip(&self.job.model.resources).filter_map(|(id, resource)| Some((id, resource.buffer?)));
+        buffered.filter(|_| self.job.model.parameters.is_out_of_order())
+    }
+
+    /// The units, with those of one role together and those of none last.
+    fn units_in_order(&self) -> impl Iterator<Item = usize> {
+        let model = &self.job.model;
+        let role = |unit: &usize| model.resource(model.units[*unit].resource).roles.first();
+        let roles = (0..model.units.len()).map(|unit| role(&unit)).collect_vec();
+        (0..roles.len())
+            .sorted_by_key(|unit| (role(unit).is_none(), roles.iter().position(|first| *first == role(unit))))
+    }
+}

@@ -1,0 +1,123 @@
+//! How full each unit and buffer is over time.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::Viewer;
+use crate::model::ResourceId;
+use crate::trace::Cycle;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum LaneKind {
+    Slots,
+    Unit,
+    Queue,
+    ReorderBuffer,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Lane {
+    pub kind: LaneKind,
+    pub name: String,
+    pub roles: Vec<String>,
+    pub capacity: u32,
+    #[serde(skip)]
+    resource: ResourceId,
+}
+
+/// Sums spans of cycles into buckets, in a time that does not depend on the spans' lengths.
+struct Buckets {
+    cycles: Range<Cycle>,
+    size: Cycle,
+    /// How the sum changes from each bucket to the next.
+    steps: Vec<f64>,
+}
+
+impl Buckets {
+    fn add(&mut self, span: Range<Cycle>, amount: u32) {
+        for (edge, sign) in [(span.start, 1.0), (span.end.max(span.start), -1.0)] {
+            let offset = edge.clamp(self.cycles.start, self.cycles.end) - self.cycles.start;
+            let (bucket, late) = ((offset / self.size) as usize, f64::from(offset % self.size) / f64::from(self.size));
+            self.steps[bucket] += sign * f64::from(amount) * (1.0 - late);
+            self.steps[bucket + 1] += sign * f64::from(amount) * late;
+        }
+    }
+
+    fn averages(&self) -> Vec<f32> {
+        let running = |sum: &mut f64, step: &f64| {
+            *sum += step;
+            Some(*sum as f32)
+        };
+        self.steps[..self.steps.len() - 2].iter().scan(0.0, running).collect()
+    }
+}
+
+impl Viewer {
+    /// The issue point, then each kind of unit and each queue that the code uses, then the reorder buffer.
+    pub fn lanes(&self) -> Vec<Lane> {
+        let (model, parameters) = (&self.job.model, &self.job.model.parameters);
+        let lane =
+            |kind, name: &str, capacity| Lane { kind, name: name.to_owned(), roles: Vec::new(), capacity, resource: 0 };
+        let slots = if parameters.is_out_of_order() { "Dispatch slots" } else { "Issue slots" };
+        let mut lanes = vec![lane(LaneKind::Slots, slots, parameters.issue_width)];
+        for id in self
+            .units_in_order()
+            .map(|unit| model.units[unit].resource)
+            .dedup()
+            .filter(|id| self.used_kinds >> id & 1 != 0)
+        {
+            let kind = model.resource(id);
+            lanes.push(Lane {
+                roles: kind.roles.clone(),
+                resource: id,
+                ..lane(LaneKind::Unit, &kind.name, kind.units.count_ones())
+            });
+        }
+        if parameters.is_out_of_order() {
+            for (id, size) in self.queues().filter(|(id, _)| self.queues_of.iter().any(|queues| queues >> id & 1 != 0))
+            {
+                lanes.push(Lane {
+                    resource: id,
+                    ..lane(LaneKind::Queue, &format!("{} queue", model.resource(id).name), size)
+                });
+            }
+            lanes.push(lane(LaneKind::ReorderBuffer, "Reorder buffer", parameters.micro_op_buffer_size));
+        }
+        lanes
+    }
+
+    /// For each lane, its average use in `count` buckets of `size` cycles, from cycle `first`.
+    pub fn occupancy(&self, first: Cycle, count: u32, size: Cycle) -> Vec<Vec<f32>> {
+        let (trace, size) = (&self.run.trace, size.max(1));
+        let cycles = first..first.saturating_add(count.saturating_mul(size));
+        let rows = || self.rows_alive_in(cycles.clone()).map(|row| (row as usize, self.run.program.index(row)));
+        let lane_use = |lane: Lane| {
+            let mut buckets = Buckets { cycles: cycles.clone(), size, steps: vec![0.0; count as usize + 2] };
+            match lane.kind {
+                LaneKind::Slots => self
+                    .slots_in(cycles.clone())
+                    .for_each(|taken| buckets.add(taken.cycle..taken.cycle + 1, taken.slots)),
+                LaneKind::Unit => {
+                    let units = self.job.model.resource(lane.resource).units;
+                    let holds = self.holds_in(cycles.clone()).filter(|hold| units >> hold.unit & 1 != 0);
+                    holds.for_each(|hold| buckets.add(trace.hold_cycles(hold), 1));
+                }
+                LaneKind::Queue => {
+                    let queued = rows().filter(|(_, index)| self.queues_of[*index] >> lane.resource & 1 != 0);
+                    queued.for_each(|(row, _)| buckets.add(trace.dispatched[row]..trace.issued[row], 1));
+                }
+                LaneKind::ReorderBuffer => {
+                    rows().for_each(|(row, index)| {
+                        buckets.add(trace.dispatched[row]..trace.retired[row], self.buffer_entries(index))
+                    });
+                }
+            }
+            buckets.averages()
+        };
+        self.lanes().into_iter().map(lane_use).collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! The timeline as text: a row for each instruction, a character for each cycle.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::timeline::{self, TimelineRow};
+use crate::run::Run;
+use crate::trace::{CauseKind, Cycle};
+
+pub const LEGEND: &str = "D dispatched  I issued  = executing  E finished  R retired\n\
+     waits for: o operand  u unit  m ordering  w issue width  b buffer  r retirement";
+
+const TICK: Cycle = 10;
+
+fn letter(cause: CauseKind) -> char {
+    match cause {
+        CauseKind::Operand => 'o',
+        CauseKind::Unit => 'u',
+        CauseKind::Order => 'm',
+        CauseKind::Width => 'w',
+        CauseKind::Buffer => 'b',
+        CauseKind::Retire => 'r',
+    }
+}
+
+fn cell(row: &TimelineRow, cycle: Cycle) -> char {
+    let stages = [(row.issued, 'I'), (row.dispatched, 'D'), (row.executed, 'E'), (row.retired, 'R')];
+    let stage = stages.into_iter().find(|(at, _)| *at == cycle).map(|(_, mark)| mark);
+    let wait = || row.waits.iter().find(|wait| (wait.start..wait.end).contains(&cycle)).map(|wait| letter(wait.cause));
+    let idle = if (row.issued..row.executed).contains(&cycle) {
+        '='
+    } else if cycle.is_multiple_of(TICK) {
+        '.'
+    } else {
+        ' '
+    };
+    stage.or_else(wait).unwrap_or(idle)
+}
+
+/// Every traced row, in blocks of `width` cycles. A block shows the rows that do something in it.
+pub fn timeline(run: &Run, width: Cycle) -> String {
+    let rows = (0..run.trace.rows()).map(|row| timeline::row(run, row, None)).collect_vec();
+    let end = rows.iter().map(|row| row.retired + 1).max().unwrap_or(0);
+    let label = |row: &TimelineRow| format!("[{},{}]", row.iteration, row.index);
+    let margin = rows.iter().map(|row| label(row).len()).max().unwrap_or(0) + 2;
+    let mut unfinished = 0;
+    let block = |cycles: Range<Cycle>| {
+        let ruler = cycles.clone().step_by(TICK as usize).map(|cycle| format!("{cycle:<0$}", TICK as usize)).join("");
+        unfinished += rows[unfinished..].iter().take_while(|row| row.retired < cycles.start).count();
+        let arrived = rows[unfinished..].iter().take_while(|row| run.trace.arrived(row.row) < cycles.end);
+        let lines = arrived.filter(|row| row.retired >= cycles.start).map(|row| {
+            let cells: String = cycles.clone().map(|cycle| cell(row, cycle)).collect();
+            format!("{:margin$}{cells}  {}\n", label(row), run.program.operations[row.index].instruction.text)
+        });
+        format!("{:margin$}{}\n{}", "", ruler.trim_end(), lines.format(""))
+    };
+    (0..end).step_by(width as usize).map(|start| start..end.min(start + width)).map(block).join("\n")
+}

@@ -1,0 +1,58 @@
+//! Rows of the timeline.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::analysis::explain;
+use crate::model::Model;
+use crate::run::Run;
+use crate::trace::{CauseKind, Cycle, Row, Wait};
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct TimelineRow {
+    pub row: Row,
+    pub iteration: u32,
+    pub index: usize,
+    pub dispatched: Cycle,
+    pub issued: Cycle,
+    pub executed: Cycle,
+    pub retired: Cycle,
+    pub waits: Vec<TimelineWait>,
+}
+
+/// The cycles `start..end`.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct TimelineWait {
+    pub start: Cycle,
+    pub end: Cycle,
+    pub cause: CauseKind,
+    pub blocker: Row,
+    /// Left out where only the picture is wanted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub text: Option<String>,
+}
+
+/// `words` is the model with which to put each wait into words.
+pub fn row(run: &Run, row: Row, words: Option<&Model>) -> TimelineRow {
+    let (program, trace, at) = (&run.program, &run.trace, row as usize);
+    let wait = |wait: Wait| TimelineWait {
+        start: wait.start,
+        end: wait.end,
+        cause: wait.cause.kind(),
+        blocker: wait.blocker,
+        text: words.map(|model| explain::wait(model, program, row, wait)),
+    };
+    let mut waits: Vec<_> = trace.waits(row).map(wait).collect();
+    waits.reverse();
+    TimelineRow {
+        row,
+        iteration: program.iteration(row),
+        index: program.index(row),
+        dispatched: trace.dispatched[at],
+        issued: trace.issued[at],
+        executed: trace.executed[at],
+        retired: trace.retired[at],
+        waits,
+    }
+}

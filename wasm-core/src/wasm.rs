@@ -1,0 +1,86 @@
+//! The core as the page's worker calls it.
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use crate::assembly::table::Table;
+use crate::model::Model;
+use crate::scenario::Scenario;
+use crate::view::Viewer;
+
+fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}
+
+#[wasm_bindgen(js_name = Model)]
+pub struct WasmModel(Model);
+
+#[wasm_bindgen(js_class = Model)]
+impl WasmModel {
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &str, cpu: &str) -> Result<Self, JsError> {
+        Ok(Self(Model::read(text, Some(cpu))?))
+    }
+}
+
+#[wasm_bindgen(js_name = Table)]
+pub struct WasmTable(Table);
+
+#[wasm_bindgen(js_class = Table)]
+impl WasmTable {
+    #[wasm_bindgen(constructor)]
+    pub fn new(#[wasm_bindgen(unchecked_param_type = "Isa")] isa: JsValue, text: String) -> Result<Self, JsError> {
+        Ok(Self(Table::new(serde_wasm_bindgen::from_value(isa)?, text)))
+    }
+}
+
+#[wasm_bindgen(typescript_custom_section)]
+const IMPORTS: &str =
+    r#"import type { Inspection, Isa, MachineState, Overview, Scenario, TimelineRow } from "./types";"#;
+
+#[wasm_bindgen(js_name = Viewer)]
+pub struct WasmViewer(Viewer);
+
+#[wasm_bindgen(js_class = Viewer)]
+impl WasmViewer {
+    /// Throws an array of `Diagnostic` if the Scenario does not run.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "Scenario")] scenario: JsValue,
+        model: &WasmModel,
+        table: &WasmTable,
+    ) -> Result<Self, JsValue> {
+        let scenario: Scenario = serde_wasm_bindgen::from_value(scenario)?;
+        Viewer::new(&scenario, model.0.clone(), &table.0).map(Self).or_else(|errors| Err(to_js(&errors)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Overview")]
+    pub fn overview(&self) -> Result<JsValue, JsError> {
+        to_js(&self.0.overview())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "TimelineRow[]")]
+    pub fn rows(&self, first: u32, count: usize, stride: usize, with_words: bool) -> Result<JsValue, JsError> {
+        to_js(&self.0.rows(first, count, stride, with_words))
+    }
+
+    #[wasm_bindgen(js_name = oldestRow)]
+    pub fn oldest_row(&self, cycle: u32) -> u32 {
+        self.0.oldest_row(cycle)
+    }
+
+    /// One lane after another, `count` values each.
+    pub fn occupancy(&self, first: u32, count: u32, size: u32) -> Vec<f32> {
+        self.0.occupancy(first, count, size).concat()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "MachineState")]
+    pub fn state(&self, cycle: u32) -> Result<JsValue, JsError> {
+        to_js(&self.0.state(cycle))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Inspection | null")]
+    pub fn inspect(&self, row: u32, cycle: u32) -> Result<JsValue, JsError> {
+        to_js(&self.0.inspect(row, cycle))
+    }
+}
