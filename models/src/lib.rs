@@ -1,23 +1,52 @@
 //! The built-in tables, models and examples, compiled into the binary.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
-use pipescope_core::model::{Catalogue, Model};
+use pipescope_core::model::{Catalogue, CatalogueEntry, Model};
 use rust_embed::Embed;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 /// Every file that the server hosts under `/models/`.
 #[derive(Embed)]
 #[folder = "."]
 #[include = "aarch64/*"]
-#[include = "examples/*"]
 pub struct Files;
 
 pub static CATALOGUE: LazyLock<Catalogue> =
     LazyLock::new(|| toml::from_str(include_str!("../catalogue.toml")).expect("the generator wrote the catalogue"));
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Example {
+    pub title: String,
+    pub about: String,
+    pub model: String,
+    pub source: String,
+}
+
+/// The page opens on the first.
+pub static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
+    #[derive(Deserialize)]
+    struct Gallery {
+        example: Vec<Example>,
+    }
+    toml::from_str::<Gallery>(include_str!("../examples.toml")).expect("a test reads the examples").example
+});
+
+/// What the page is told of all this.
+#[derive(Serialize, TS)]
+pub struct Site<'a> {
+    pub models: &'a [CatalogueEntry],
+    pub examples: &'a [Example],
+    /// Where to fetch each model file and table.
+    pub urls: BTreeMap<String, String>,
+}
 
 fn text(path: &str) -> Cow<'static, str> {
     match Files::get(path).expect("the catalogue names only built-in files").data {

@@ -9,7 +9,7 @@ use crate::assembly::syntax::Register;
 use crate::assembly::table::{Access, missing_features};
 use crate::diagnostic::{Diagnostic, Fix};
 use crate::limits;
-use crate::model::{Class, Model};
+use crate::model::{Class, Model, Write};
 use crate::scenario::{Assume, Quirk};
 use crate::trace::Row;
 
@@ -57,8 +57,15 @@ impl Program {
             errors.truncate(limits::DIAGNOSTICS);
             return Err(errors);
         }
-        let dependences = dependences(&operations, model, assume);
-        operations.iter_mut().zip(dependences).for_each(|(operation, found)| operation.dependences = found);
+        if assume.has(Quirk::StickyZeroRegister) {
+            spread_zero_registers(&mut operations, model);
+        }
+        let dependences = dependences(&operations, model);
+        for (operation, found) in operations.iter_mut().zip(dependences) {
+            let results = writes(operation, model).map(|(position, _)| operation.class.result(position).latency);
+            operation.first_result = results.fold(operation.latency, u32::min);
+            operation.dependences = found;
+        }
         Ok(Self { operations })
     }
 
@@ -108,18 +115,28 @@ fn operation(instruction: &Instruction, model: &Model, assume: Assume) -> Result
         }
     };
     let latency = if meaning.calls && assume.has(Quirk::SlowCalls) { SLOW_CALL_LATENCY } else { class.latency };
-    let mut operation =
-        Operation { instruction: instruction.clone(), class, latency, first_result: 0, dependences: Vec::new(), guess };
-    let results = writes(&operation, model).map(|(position, _)| operation.result_latency(position));
-    operation.first_result = results.fold(latency, u32::min);
-    Ok(operation)
+    Ok(Operation { instruction: instruction.clone(), class, latency, first_result: 0, dependences: Vec::new(), guess })
+}
+
+/// llvm-mca describes an opcode once, from its first use. Where that names the zero register, later uses read
+/// nothing, and write without delay.
+fn spread_zero_registers(operations: &mut [Operation], model: &Model) {
+    let zeros = |entries: &[Vec<Access>]| {
+        entries.iter().positions(|entry| entry.iter().any(|access| model.isa.is_constant(access.register))).collect_vec()
+    };
+    let mut first_use = HashMap::new();
+    for Operation { instruction: Instruction { meaning, .. }, class, .. } in operations {
+        if model.depends_on_operands(&meaning.opcode) {
+            continue;
+        }
+        let (reads, writes) = first_use.entry(meaning.opcode.clone()).or_insert((zeros(&meaning.reads), zeros(&meaning.writes)));
+        meaning.reads.iter_mut().enumerate().filter(|(position, _)| reads.contains(position)).for_each(|(_, entry)| entry.clear());
+        let result = |position| if writes.contains(&position) { Write { latency: 0, bypass: None } } else { class.result(position) };
+        class.results = (0..meaning.writes.len()).map(result).collect();
+    }
 }
 
 impl Operation {
-    fn result_latency(&self, position: usize) -> u32 {
-        self.class.results.get(position).map_or(self.class.latency, |result| result.latency)
-    }
-
     pub fn accesses_memory(&self) -> bool {
         self.instruction.meaning.loads || self.instruction.meaning.stores
     }
@@ -133,32 +150,28 @@ fn writes<'a>(operation: &'a Operation, model: &'a Model) -> impl Iterator<Item 
 }
 
 /// Registers are renamed, so only a read of an earlier write orders two instructions.
-fn dependences(operations: &[Operation], model: &Model, assume: Assume) -> Vec<Vec<Dependence>> {
+fn dependences(operations: &[Operation], model: &Model) -> Vec<Vec<Dependence>> {
     // The first iteration's reads see what the last lines of the one before wrote.
     let mut last_write: HashMap<Register, (usize, usize)> = HashMap::new();
     for (index, operation) in operations.iter().enumerate() {
         last_write.extend(writes(operation, model).map(|(position, register)| (register, (index, position))));
     }
-    let mut first_use: HashMap<&str, &[Vec<Access>]> = HashMap::new();
     let mut all = Vec::new();
     for (index, operation) in operations.iter().enumerate() {
         let meaning = &operation.instruction.meaning;
-        let sticky = assume.has(Quirk::StickyZeroRegister) && !model.depends_on_operands(&meaning.opcode);
-        let first_reads = *first_use.entry(&meaning.opcode).or_insert(&meaning.reads);
         let mut found = Vec::new();
         for (position, entry) in meaning.reads.iter().enumerate() {
-            let was_zero =
-                first_reads.get(position).into_iter().flatten().any(|read| model.isa.is_constant(read.register));
             let written = entry.iter().filter_map(|access| Some((access, *last_write.get(&access.register)?)));
-            for (access, (producer, write)) in written.filter(|_| !(sticky && was_zero)).unique_by(|(_, write)| *write)
+            for (access, (producer, write)) in written.unique_by(|(_, write)| *write)
             {
-                let advance = operation.class.advance(position, operations[producer].class.result(write));
+                let result = operations[producer].class.result(write);
+                let advance = operation.class.advance(position, result);
                 let carried = producer >= index;
                 found.push(Dependence {
                     producer,
                     distance: (index + if carried { operations.len() } else { 0 } - producer) as u32,
                     carried,
-                    delay: operations[producer].result_latency(write).saturating_add_signed(-advance),
+                    delay: result.latency.saturating_add_signed(-advance),
                     advance,
                     register: access.name.clone(),
                 });

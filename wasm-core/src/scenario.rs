@@ -59,7 +59,7 @@ pub enum Assume {
 pub enum Quirk {
     /// Unmarked text is one region, whatever loops it holds.
     WholeText,
-    /// If an opcode's first use reads the zero register, its later uses lose the read at that position.
+    /// If an opcode's first use names the zero register, its later uses lose the dependence at that position.
     StickyZeroRegister,
     /// A call takes 100 cycles.
     SlowCalls,

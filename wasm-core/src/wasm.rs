@@ -29,14 +29,13 @@ pub struct WasmTable(Table);
 #[wasm_bindgen(js_class = Table)]
 impl WasmTable {
     #[wasm_bindgen(constructor)]
-    pub fn new(#[wasm_bindgen(unchecked_param_type = "Isa")] isa: JsValue, text: String) -> Result<Self, JsError> {
+    pub fn new(#[wasm_bindgen(unchecked_param_type = "Types.Isa")] isa: JsValue, text: String) -> Result<Self, JsError> {
         Ok(Self(Table::new(serde_wasm_bindgen::from_value(isa)?, text)))
     }
 }
 
 #[wasm_bindgen(typescript_custom_section)]
-const IMPORTS: &str =
-    r#"import type { Inspection, Isa, MachineState, Overview, Scenario, TimelineRow } from "./types";"#;
+const IMPORTS: &str = r#"import type * as Types from "./types";"#;
 
 #[wasm_bindgen(js_name = Viewer)]
 pub struct WasmViewer(Viewer);
@@ -46,7 +45,7 @@ impl WasmViewer {
     /// Throws an array of `Diagnostic` if the Scenario does not run.
     #[wasm_bindgen(constructor)]
     pub fn new(
-        #[wasm_bindgen(unchecked_param_type = "Scenario")] scenario: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Types.Scenario")] scenario: JsValue,
         model: &WasmModel,
         table: &WasmTable,
     ) -> Result<Self, JsValue> {
@@ -54,12 +53,12 @@ impl WasmViewer {
         Viewer::new(&scenario, model.0.clone(), &table.0).map(Self).or_else(|errors| Err(to_js(&errors)?))
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Overview")]
+    #[wasm_bindgen(unchecked_return_type = "Types.Overview")]
     pub fn overview(&self) -> Result<JsValue, JsError> {
         to_js(&self.0.overview())
     }
 
-    #[wasm_bindgen(unchecked_return_type = "TimelineRow[]")]
+    #[wasm_bindgen(unchecked_return_type = "Types.TimelineRow[]")]
     pub fn rows(&self, first: u32, count: usize, stride: usize, with_words: bool) -> Result<JsValue, JsError> {
         to_js(&self.0.rows(first, count, stride, with_words))
     }
@@ -74,12 +73,12 @@ impl WasmViewer {
         self.0.occupancy(first, count, size).concat()
     }
 
-    #[wasm_bindgen(unchecked_return_type = "MachineState")]
+    #[wasm_bindgen(unchecked_return_type = "Types.MachineState")]
     pub fn state(&self, cycle: u32) -> Result<JsValue, JsError> {
         to_js(&self.0.state(cycle))
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Inspection | null")]
+    #[wasm_bindgen(unchecked_return_type = "Types.Inspection | null")]
     pub fn inspect(&self, row: u32, cycle: u32) -> Result<JsValue, JsError> {
         to_js(&self.0.inspect(row, cycle))
     }

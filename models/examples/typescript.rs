@@ -1,0 +1,32 @@
+//! Prints the TypeScript form of every type that reaches the page. `npm run generate` calls it.
+
+use std::collections::BTreeMap;
+
+use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::scenario::Scenario;
+use pipescope_core::view::{Inspection, MachineState, Overview};
+use pipescope_models::Site;
+use ts_rs::{Config, TS, TypeVisitor};
+
+#[derive(Default)]
+struct Declarations(BTreeMap<String, String>);
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + ?Sized + 'static>(&mut self) {
+        let config = Config::default();
+        if T::output_path().is_some() && self.0.insert(T::ident(&config), T::decl(&config)).is_none() {
+            T::visit_dependencies(self);
+        }
+    }
+}
+
+fn main() {
+    let mut declarations = Declarations::default();
+    declarations.visit::<Site>();
+    declarations.visit::<Scenario>();
+    declarations.visit::<Diagnostic>();
+    declarations.visit::<Overview>();
+    declarations.visit::<MachineState>();
+    declarations.visit::<Inspection>();
+    declarations.0.values().for_each(|declaration| println!("export {declaration}"));
+}

@@ -1,0 +1,86 @@
+//! Builds the page: the core as wasm, its bindings, then the bundle. Nothing is written into the source tree.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const PAGE_SOURCES: [&str; 5] = ["src", "package.json", "package-lock.json", "tsconfig.json", "vite.config.ts"];
+const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+
+fn main() -> ExitCode {
+    build().map_or_else(
+        |error| {
+            println!("cargo::error={error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn build() -> Result {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    // `target/page`, which every profile shares so that the page is built once.
+    let work = out.ancestors().nth(4).ok_or("OUT_DIR is not in a target folder")?.join("page");
+    let core_sources = ["wasm-core/src", "wasm-core/Cargo.toml", "Cargo.lock"].map(|path| root.join(path));
+    for path in PAGE_SOURCES.map(|name| root.join("web").join(name)).iter().chain(&core_sources) {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+    check_tools()?;
+    fs::create_dir_all(&work)?;
+    let lock = fs::File::create(work.join("lock"))?;
+    lock.lock()?;
+    build_wasm(&root, &work)?;
+    bundle(&root.join("web"), &work, &out.join("page"))
+}
+
+fn check_tools() -> Result {
+    let libraries = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    if !Path::new(String::from_utf8(libraries.stdout)?.trim()).exists() {
+        return Err(format!("the wasm target is missing: run `rustup target add {TARGET}`").into());
+    }
+    Command::new(NPM).arg("--version").output().map_err(|_| "Node is missing: install Node.js 20.19 or later, with npm")?;
+    Ok(())
+}
+
+fn run(command: &mut Command) -> Result {
+    let succeeded = command.stdout(std::io::stderr()).status()?.success();
+    succeeded.then_some(()).ok_or_else(|| format!("`{}` failed; its output is below", command.get_program().display()).into())
+}
+
+fn build_wasm(root: &Path, work: &Path) -> Result {
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.args(["rustc", "--locked", "-p", "pipescope-core", "--crate-type", "cdylib", "--profile", "wasm", "--target", TARGET]);
+    // These are meant for the host, or for clippy.
+    cargo.env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTFLAGS").env_remove("RUSTC_WORKSPACE_WRAPPER");
+    run(cargo.arg("--target-dir").arg(work.join("cargo")).current_dir(root))?;
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.input_path(work.join("cargo").join(TARGET).join("wasm/pipescope_core.wasm")).out_name("core");
+    bindgen.web(true)?.typescript(true).omit_default_module_path(false).remove_name_section(true);
+    Ok(bindgen.generate(work.join("generated"))?)
+}
+
+fn copy(from: &Path, to: &Path) -> Result {
+    if !from.is_dir() {
+        return Ok(fs::copy(from, to).map(drop)?);
+    }
+    if to.exists() {
+        fs::remove_dir_all(to)?;
+    }
+    fs::create_dir(to)?;
+    fs::read_dir(from)?.try_for_each(|entry| entry.map_err(Into::into).and_then(|e| copy(&e.path(), &to.join(e.file_name()))))
+}
+
+fn bundle(web: &Path, work: &Path, out: &Path) -> Result {
+    PAGE_SOURCES.iter().try_for_each(|name| copy(&web.join(name), &work.join(name)))?;
+    let (wanted, installed) = (work.join("package-lock.json"), work.join("node_modules/installed-from.json"));
+    if fs::read(&installed).ok() != Some(fs::read(&wanted)?) {
+        run(Command::new(NPM).args(["ci", "--omit=dev", "--no-audit", "--no-fund"]).current_dir(work))?;
+        fs::copy(wanted, installed)?;
+    }
+    run(Command::new(NPM).args(["run", "build", "--", "--emptyOutDir", "--outDir"]).arg(out).current_dir(work))
+}

@@ -1,0 +1,20 @@
+import type { CauseKind } from "../generated/types";
+
+interface CauseStyle {
+  /** Shown in every cell, so that colour is never the only cue. The text timeline uses the same letters. */
+  letter: string;
+  label: string;
+  about: string;
+}
+
+/** Each has a colour of the same name in the style sheet. */
+export const CAUSES: Record<CauseKind, CauseStyle> = {
+  operand: { letter: "o", label: "operand", about: "A value that it reads is not ready." },
+  unit: { letter: "u", label: "unit", about: "Every unit that could run it is taken." },
+  order: { letter: "m", label: "ordering", about: "It may not pass an older memory access, or an older result." },
+  width: { letter: "w", label: "width", about: "This cycle has no slot left for it." },
+  buffer: { letter: "b", label: "buffer", about: "The reorder buffer or a queue is full." },
+  retire: { letter: "r", label: "retirement", about: "It has finished, but older instructions must retire first." },
+};
+
+export const CAUSE_KINDS = Object.keys(CAUSES) as CauseKind[];

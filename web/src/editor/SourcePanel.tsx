@@ -1,0 +1,63 @@
+import type { Diagnostic } from "../../generated/types";
+import { change, overview, result } from "../state/scenario";
+import { applyFix, Editor, goTo } from "./Editor";
+
+/** The core marks code with backticks. */
+function Message({ text }: { text: string }) {
+  return <span>{text.split("`").map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</span>;
+}
+
+function Problem({ diagnostic: { message, span, fix } }: { diagnostic: Diagnostic }) {
+  return (
+    <li>
+      {span && (
+        <button type="button" class="link" onClick={() => goTo(span)}>
+          Line {span.line}
+        </button>
+      )}
+      <Message text={message} />
+      {fix && (span || fix.kind === "set") && (
+        <button type="button" onClick={() => applyFix(fix, span)}>
+          {fix.kind === "replace" ? `Use ${fix.text}` : "Guess"}
+        </button>
+      )}
+    </li>
+  );
+}
+
+function RegionPicker() {
+  const run = overview.value;
+  if (!run || run.regions.length < 2) return null;
+  return (
+    <select aria-label="Region to simulate" onChange={(event) => change({ region: event.currentTarget.value })}>
+      {run.regions.map(({ name, first_line, last_line }) => (
+        <option key={name} value={name} selected={name === run.report.name}>
+          {name}, lines {first_line}–{last_line}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function SourcePanel() {
+  const diagnostics = result.value?.diagnostics ?? [];
+  return (
+    <section class="panel source" aria-label="Source">
+      <div class="panel-head">
+        <h2>Source</h2>
+        <span class="hint">gutter: cycles each line costs</span>
+        <RegionPicker />
+      </div>
+      <Editor />
+      <div class="problems" role="alert">
+        {diagnostics.length > 0 && (
+          <ul>
+            {diagnostics.map((diagnostic) => (
+              <Problem key={diagnostic} diagnostic={diagnostic} />
+            ))}
+          </ul>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { tags } from "@lezer/highlight";
+
+interface State {
+  inComment: boolean;
+  inOperands: boolean;
+}
+
+const REGISTER = /^([xwbhsdqvzp]\d{1,2}|pn\d{1,2}|[xw]zr|w?sp|fp|lr|za\w*)(\.\w+|\/[mz])?\b/i;
+
+/** Only colours the text; the core decides what it means. */
+const assembly = StreamLanguage.define<State>({
+  startState: () => ({ inComment: false, inOperands: false }),
+  languageData: { commentTokens: { line: "//" } },
+  token(stream, state) {
+    if (stream.sol()) state.inOperands = false;
+    if (state.inComment || stream.match("/*")) {
+      state.inComment = !stream.match(/^.*?\*\//);
+      if (state.inComment) stream.skipToEnd();
+      return "comment";
+    }
+    if (stream.eatSpace()) return null;
+    if (stream.match(state.inOperands ? /^(\/\/|[#@] [a-z]|;(?! *\S+ +[{a-z]\d*[.,])).*/i : /^(\/\/|[#;@]).*/)) {
+      return "comment";
+    }
+    if (stream.eat(";")) {
+      state.inOperands = false;
+      return null;
+    }
+    if (!state.inOperands) {
+      if (stream.match(/^[\w.$]+( <.*>)?:(\s+[0-9a-f]{8}\b)?/)) return "labelName";
+      state.inOperands = true;
+      if (stream.match(/^\.\w+/)) return "meta";
+      if (stream.match(/^[\w.]+/)) return "keyword";
+    }
+    if (stream.match(REGISTER)) return "variableName";
+    if (stream.match(/^#?-?\d[\w.]*/)) return "number";
+    if (stream.match(/^\.[\w.$]+/)) return "labelName";
+    if (!stream.match(/^(\w+|"[^"]*")/)) stream.next();
+    return null;
+  },
+});
+
+const colours = HighlightStyle.define([
+  { tag: tags.keyword, fontWeight: "650" },
+  { tag: tags.variableName, color: "var(--code-register)" },
+  { tag: tags.number, color: "var(--code-number)" },
+  { tag: tags.labelName, color: "var(--code-label)" },
+  { tag: [tags.comment, tags.meta], color: "var(--muted)" },
+]);
+
+export const language = [assembly, syntaxHighlighting(colours)];

@@ -1,0 +1,16 @@
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** One or two decimals, as the core writes them. */
+export function decimal(number: number): string {
+  return number.toFixed(2).replace(/0$/, "");
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(most, value));
+}

@@ -1,0 +1,225 @@
+import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import type { Machine, MachineState, Overview } from "../../generated/types";
+import { count } from "../format";
+import { Dialog } from "../panels/Dialog";
+import { Swatch } from "../panels/Swatch";
+import { simulator } from "../simulator/client";
+import { measureInto, type Size } from "../size";
+import { cycle, playing, speed } from "../state/playback";
+import { iterationOf, lineOf, query } from "../state/query";
+import { inspection, select, selectedRow } from "../state/selection";
+import { bufferCells, type Chip, capacity, chips } from "./chips";
+import { type Box, type Grid, HEADING, type Layout, layOut, place } from "./layout";
+import { ModelFacts } from "./ModelFacts";
+
+const size = signal<Size>({ width: 0, height: 0 });
+const measure = measureInto(size);
+const now = query(
+  () => cycle.value,
+  (at) => simulator.state(at),
+);
+
+function at({ x, y, width, height }: Box) {
+  return { transform: `translate(${x}px, ${y}px)`, width, height };
+}
+
+function Heading({ box, full, children }: { box: Box; full?: boolean; children: ComponentChildren }) {
+  return (
+    <div class={full ? "heading full" : "heading"} style={at({ ...box, y: box.y - HEADING, height: HEADING })}>
+      {children}
+    </div>
+  );
+}
+
+function Places({ grid, places, full }: { grid: Grid; places: number; full?: boolean }) {
+  return (
+    <>
+      <div class={full ? "frame full" : "frame"} style={at(grid)} />
+      {Array.from({ length: places }, (_, index) => (
+        <div key={index} class="place" style={at(place(grid, index))} />
+      ))}
+    </>
+  );
+}
+
+function Units({ layout, machine, state }: { layout: Layout; machine: Machine; state: MachineState }) {
+  const held = (units: number[]) => units.filter((unit) => state.holders[unit] !== null).length;
+  const all = machine.units.map((_, unit) => unit);
+  return (
+    <>
+      <Heading box={layout.units}>
+        Units <i>{`${held(all)}/${all.length} busy`}</i>
+      </Heading>
+      {layout.roles.map((role) => (
+        <div
+          key={role.label}
+          class={held(role.units) === role.units.length ? "role full" : "role"}
+          style={at({ ...role, y: layout.units.y, height: role.y - layout.units.y })}
+          title={role.label}
+        >
+          {role.label}
+        </div>
+      ))}
+      {layout.pipes.map((pipe, unit) => (
+        <div
+          key={unit}
+          class={state.holders[unit] === null ? "pipe" : "pipe held"}
+          style={at(pipe)}
+          title={`${machine.units[unit]?.name}: ${machine.units[unit]?.roles.join(", ")}`}
+        />
+      ))}
+      {layout.kinds.map((kind) => (
+        <div key={kind.label} class="kind" style={at({ ...kind, y: kind.y + kind.height, height: 15 })} title={kind.label}>
+          {kind.label}
+        </div>
+      ))}
+    </>
+  );
+}
+
+function Queues({ grid, run, state }: { grid: Grid; run: Overview; state: MachineState }) {
+  const queues = run.machine.queues.map((queue, index) => ({ ...queue, taken: state.queued[index] ?? 0 }));
+  const used = queues.filter((queue) => run.lanes.some((lane) => lane.name === `${queue.name} queue`));
+  return (
+    <>
+      <Heading box={grid} full={used.some((queue) => queue.taken === queue.size)}>
+        Queues
+      </Heading>
+      {used.map(({ name, size, taken }, index) => (
+        <div key={name} class={taken === size ? "queue full" : "queue"} style={{ ...at(place(grid, index)), "--share": taken / size }}>
+          <span>{name}</span> {taken === size ? "full" : `${taken}/${size}`}
+        </div>
+      ))}
+    </>
+  );
+}
+
+function ReorderBuffer({ grid, entries, state }: { grid: Grid; entries: number; state: MachineState }) {
+  const cells = bufferCells(grid, entries, state);
+  const taken = cells.filter((cell) => cell.row !== undefined).length;
+  // Room for less than the next instruction is no room.
+  const full = taken === entries || (state.stall?.text.includes("reorder buffer") ?? false);
+  return (
+    <>
+      <Heading box={grid} full={full}>
+        Reorder buffer <i>{`${taken}/${entries}${full ? ", full" : ""}`}</i>
+        <i class="end">oldest, next to retire ↓</i>
+      </Heading>
+      <div class={full ? "frame full" : "frame"} style={at(grid)} />
+      {cells.map((cell, index) => (
+        <div
+          key={index}
+          class={cell.row !== undefined && cell.row === selectedRow.value ? "entry selected" : "entry"}
+          data-tone={cell.tone}
+          data-row={cell.row}
+          style={at(cell)}
+        />
+      ))}
+    </>
+  );
+}
+
+function ChipView({ chip, run, lit }: { chip: Chip; run: Overview; lit: boolean }) {
+  const { line, text } = lineOf(run, chip.row);
+  const marks = [chip.faded && "faded", lit && "lit", chip.row === selectedRow.value && "selected"];
+  return (
+    <div
+      class={["chip", ...marks].filter(Boolean).join(" ")}
+      data-tone={chip.tone}
+      data-row={chip.row}
+      style={at(chip)}
+      title={`Line ${line}, iteration ${iterationOf(run, chip.row)}: ${text}`}
+    >
+      <b>{line}</b>
+      {chip.width > 44 && <span>{chip.width > 90 ? text : text.split(" ")[0]}</span>}
+    </div>
+  );
+}
+
+function Diagram({ run, value: state }: { run: Overview; value: MachineState }) {
+  const { machine } = run;
+  const { IssueWidth, MicroOpBufferSize, MaxRetirePerCycle } = machine.parameters;
+  const layout = layOut(machine, run.lanes.filter((lane) => lane.kind === "queue").length, size.value);
+  const inPhase = (phase: string) => state.in_flight.filter((instruction) => instruction.phase === phase).length;
+  const [waiting, slotsFull] = [inPhase("waiting"), state.slots.length === IssueWidth];
+  const lit = new Set(inspection.value?.value.chain.map((link) => link.row));
+  const summary = `Cycle ${state.cycle}: ${state.slots.length} of ${IssueWidth} slots used, ${waiting} waiting, ${inPhase("executing")} executing, ${inPhase("retired")} retiring`;
+  const onPointerDown = ({ target }: PointerEvent) => {
+    const row = (target as Element).closest<HTMLElement>("[data-row]")?.dataset.row;
+    if (row) select(Number(row), state.cycle);
+  };
+  const move = `${playing.value ? Math.min(450, 700 / speed.value) : 220}ms`;
+  return (
+    <div class="diagram" role="img" aria-label={summary} style={{ "--move": move }} onPointerDown={onPointerDown}>
+      <Heading box={layout.next}>Next</Heading>
+      <Heading box={layout.slots} full={slotsFull}>
+        {machine.out_of_order ? "Dispatch" : "Issue slots"}
+      </Heading>
+      <Places grid={layout.slots} places={IssueWidth} full={slotsFull} />
+      {layout.waiting && (
+        <>
+          <Heading box={layout.waiting}>
+            Waiting <i>{waiting}</i>
+          </Heading>
+          <Places grid={layout.waiting} places={0} />
+          {waiting >= capacity(layout.waiting) && (
+            <div class="more" style={at(place(layout.waiting, layout.waiting.rows - 1))}>
+              +{waiting - capacity(layout.waiting) + 1}
+            </div>
+          )}
+        </>
+      )}
+      {layout.queues && <Queues grid={layout.queues} run={run} state={state} />}
+      <Units layout={layout} machine={machine} state={state} />
+      <Heading box={layout.retired}>{machine.out_of_order ? "Retire" : "Finished"}</Heading>
+      <Places
+        grid={layout.retired}
+        places={machine.out_of_order ? MaxRetirePerCycle : 0}
+        full={MaxRetirePerCycle > 0 && inPhase("retired") === MaxRetirePerCycle}
+      />
+      {layout.buffer && <ReorderBuffer grid={layout.buffer} entries={MicroOpBufferSize} state={state} />}
+      {[layout.slots, layout.waiting, layout.units, layout.retired].map(
+        (box, index) => box && <div key={index} class="arrow" style={at({ x: box.x - 16, y: box.y, width: 14, height: 19 })} />,
+      )}
+      <div>
+        {chips(layout, state).map((chip) => (
+          <ChipView key={chip.key} chip={chip} run={run} lit={lit.has(chip.row)} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Head({ run, value: { stall, upcoming } }: { run: Overview; value: MachineState }) {
+  const { machine } = run;
+  const face = `${machine.title}: ${machine.parameters.IssueWidth} wide, ${machine.out_of_order ? "out of order" : "in order"}, ${count(machine.units.length, "unit")}`;
+  return (
+    <>
+      <Dialog title={`The model of ${machine.title}`} button={face} shortcut="I">
+        {() => <ModelFacts machine={machine} />}
+      </Dialog>
+      {machine.borrows && <span class="borrows">borrows the model of {machine.borrows}</span>}
+      {stall && (
+        <span class="stall" title={stall.text}>
+          <Swatch cause={stall.cause} /> Line {lineOf(run, upcoming[0] ?? 0).line} {stall.text}
+        </span>
+      )}
+    </>
+  );
+}
+
+export function MachinePanel() {
+  const answer = now.value;
+  return (
+    <section class="panel machine result" aria-label="Machine">
+      <div class="panel-head">
+        <h2>Machine</h2>
+        {answer && <Head {...answer} />}
+      </div>
+      <div class="stage-area" ref={measure}>
+        {answer && size.value.width > 0 && <Diagram {...answer} />}
+      </div>
+    </section>
+  );
+}

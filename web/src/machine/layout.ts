@@ -1,0 +1,123 @@
+// Where the parts of a machine stand. Instructions flow from left to right, and down each unit.
+
+import type { Machine } from "../../generated/types";
+import { clamp } from "../format";
+import type { Size } from "../size";
+
+export interface Box extends Size {
+  x: number;
+  y: number;
+}
+
+/** A box divided into equal places, filled column by column. */
+export interface Grid extends Box {
+  columns: number;
+  rows: number;
+}
+
+/** Neighbouring units under one label. */
+export interface Cluster extends Box {
+  label: string;
+  units: number[];
+}
+
+export interface Layout {
+  next: Grid;
+  slots: Grid;
+  waiting?: Grid;
+  queues?: Grid;
+  pipes: Box[];
+  roles: Cluster[];
+  kinds: Cluster[];
+  units: Box;
+  retired: Grid;
+  buffer?: Grid;
+}
+
+export const HEADING = 20;
+export const CHIP = 17;
+const GAP = 18;
+const ROLE_GAP = 6;
+const ROLE_LABEL = 14;
+const KIND_LABEL = 15;
+const BUFFER = 36;
+const WIDEST_PIPE = 58;
+
+export function place(grid: Grid, index: number): Box {
+  const [width, height] = [grid.width / grid.columns, grid.height / grid.rows];
+  return { x: grid.x + Math.floor(index / grid.rows) * width, y: grid.y + (index % grid.rows) * height, width, height };
+}
+
+function clusters(labels: string[], pipes: Box[]): Cluster[] {
+  const found: Cluster[] = [];
+  pipes.forEach((pipe, unit) => {
+    const [last, label = ""] = [found.at(-1), labels[unit]];
+    if (last?.label === label) Object.assign(last, { width: pipe.x + pipe.width - last.x, units: [...last.units, unit] });
+    else found.push({ ...pipe, label, units: [unit] });
+  });
+  return found;
+}
+
+/** `queues` is the number of queues that the code uses. */
+export function layOut(machine: Machine, queues: number, { width, height }: Size): Layout {
+  const { IssueWidth, MicroOpBufferSize, MaxRetirePerCycle } = machine.parameters;
+  const outOfOrder = machine.out_of_order;
+  const body = height - HEADING - (outOfOrder ? BUFFER + HEADING + 6 : 0);
+  const mostRows = Math.max(1, Math.floor(body / (CHIP + 2)));
+  let x = 0;
+  const grid = (places: number, placeWidth: number, tallest = CHIP + 2): Grid => {
+    const columns = Math.ceil(places / mostRows);
+    const rows = Math.ceil(places / columns);
+    const box = { x, y: HEADING, width: columns * placeWidth, height: Math.min(body, rows * tallest), columns, rows };
+    x += box.width + GAP;
+    return box;
+  };
+
+  // A narrow core has room to show each instruction's text; a wide one shows line numbers.
+  const textWidth = clamp(width * 0.155, 70, 190);
+  const next = outOfOrder ? grid(Math.min(8, mostRows), 30) : grid(Math.min(8, mostRows), textWidth, 23);
+  const slotColumns = Math.ceil(IssueWidth / mostRows);
+  const slots = outOfOrder ? grid(IssueWidth, Math.max(26, 64 / slotColumns)) : grid(IssueWidth, textWidth / slotColumns, 23);
+
+  const roleNames = machine.units.map((unit) => unit.roles[0] ?? "");
+  const roleGaps = (new Set(roleNames).size - 1) * ROLE_GAP;
+  const queuesWidth = queues > 0 ? Math.ceil(queues / mostRows) * 96 : 0;
+  const retiring = outOfOrder ? MaxRetirePerCycle || 2 * mostRows : Math.min(mostRows, 2 * IssueWidth);
+  const retiredWidth = Math.max(54, Math.ceil(retiring / mostRows) * 26);
+  const free = width - x - retiredWidth - GAP - (queuesWidth && queuesWidth + GAP);
+  const spare = free - GAP - roleGaps - machine.units.length * 19;
+  const waitingColumns = clamp(Math.floor(spare / 23), 4, Math.floor((free * 0.3) / 23));
+  const waiting = outOfOrder ? grid(waitingColumns * mostRows, 23) : undefined;
+  const queueGrid = queues > 0 ? grid(queues, 96) : undefined;
+
+  const room = width - x - retiredWidth - GAP;
+  const pipeWidth = Math.min(WIDEST_PIPE, (room - roleGaps) / machine.units.length);
+  const start = x;
+  const pipes = roleNames.map((role, unit) => {
+    if (unit > 0 && role !== roleNames[unit - 1]) x += ROLE_GAP;
+    x += pipeWidth;
+    return { x: x - pipeWidth, y: HEADING + ROLE_LABEL, width: pipeWidth, height: body - ROLE_LABEL - KIND_LABEL };
+  });
+  const units = { x: start, y: HEADING, width: x - start, height: body };
+  x += GAP;
+  const retired = grid(retiring, retiredWidth / Math.ceil(retiring / mostRows));
+
+  const bufferRows = clamp(Math.ceil(Math.sqrt((MicroOpBufferSize * BUFFER) / width)), 2, 12);
+  const bufferColumns = Math.ceil(MicroOpBufferSize / bufferRows);
+  const buffer = { x: 0, y: height - BUFFER, width: x - GAP, height: BUFFER, columns: bufferColumns, rows: bufferRows };
+  return {
+    next,
+    slots,
+    waiting,
+    queues: queueGrid,
+    pipes,
+    roles: clusters(roleNames, pipes),
+    kinds: clusters(
+      machine.units.map((unit) => unit.kind),
+      pipes,
+    ),
+    units,
+    retired,
+    buffer: outOfOrder ? buffer : undefined,
+  };
+}

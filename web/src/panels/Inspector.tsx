@@ -1,0 +1,133 @@
+import type { Inspection, Overview, Spent, TimelineRow } from "../../generated/types";
+import { decimal } from "../format";
+import { cycle } from "../state/playback";
+import { lineOf } from "../state/query";
+import { overview } from "../state/scenario";
+import { followBlocker, inspection, select, selectedRow, selectLine } from "../state/selection";
+import { Swatch } from "./Swatch";
+import { Timing } from "./Timing";
+
+const SPENT: Record<Spent, string> = {
+  latency: "its latency",
+  unit: "holding a unit",
+  slots: "taking slots",
+  stages: "moving on a stage",
+};
+const MOST_STEPS = 40;
+
+function CriticalPath({ run }: { run: Overview }) {
+  const steps = run.report.critical_path.filter((step) => step.cycles >= 0.005);
+  return (
+    <>
+      <p class="hint">Click any wait in the timeline, or press ↓, to see why it waits.</p>
+      <h3>Critical path of an iteration</h3>
+      <ol class="links">
+        {steps
+          .toSorted((a, b) => b.cycles - a.cycles)
+          .slice(0, MOST_STEPS)
+          .map((step) => (
+            <li key={step}>
+              <button type="button" onClick={() => selectLine(step.index)}>
+                <b class="figure">{decimal(step.cycles)}</b>
+                <span>
+                  line {lineOf(run, step.index).line}, <code>{lineOf(run, step.index).text.split(" ")[0]}</code>:{" "}
+                  {SPENT[step.spent]}
+                </span>
+              </button>
+            </li>
+          ))}
+      </ol>
+    </>
+  );
+}
+
+function activity(row: TimelineRow, now: number, units: string[]): string {
+  const on = units.length > 0 ? ` on ${units.join(" and ")}` : "";
+  if (now < row.dispatched) return "has not reached the issue point yet";
+  if (now === row.issued) return `issues${on}`;
+  if (now === row.dispatched) return "is dispatched";
+  if (now < row.executed) return `executes${on}: cycle ${now - row.issued + 1} of ${row.executed - row.issued}`;
+  if (now === row.executed) return "has its result ready";
+  return now === row.retired ? "retires" : "has retired";
+}
+
+function Selection({ run, value: { instruction: row, chain, units, holders } }: { run: Overview; value: Inspection }) {
+  const now = cycle.value;
+  const line = lineOf(run, row.row);
+  const wait = row.waits.find((wait) => wait.start <= now && now < wait.end);
+  const links = wait ? chain.slice(1) : chain;
+  const stages = run.machine.out_of_order
+    ? { dispatched: row.dispatched, issued: row.issued, finished: row.executed, retired: row.retired }
+    : { issued: row.issued, finished: row.executed };
+  return (
+    <>
+      <p class="subject">
+        <code>{line.text}</code>
+        <span class="hint">
+          line {line.line}, iteration {row.iteration}
+        </span>
+      </p>
+      <p class="reason" data-tone={wait?.cause} aria-live="polite">
+        {wait ? wait.text : `In cycle ${now} it ${activity(row, now, units)}.`}
+        {holders.length > 0 && (
+          <span class="hint">Held now by line {[...new Set(holders.map((held) => lineOf(run, held).line))].join(", ")}.</span>
+        )}
+      </p>
+      <h3>{wait ? "Follow the chain" : "What held up its issue"}</h3>
+      <ol class="links">
+        {links.map((link) => (
+          <li key={link.row}>
+            <button type="button" onClick={() => select(link.row, link.cycle)}>
+              <Swatch cause={link.cause} />
+              <span>
+                <b>Line {lineOf(run, link.row).line}</b> <span class="hint">#{link.iteration}</span> {link.text}
+              </span>
+            </button>
+          </li>
+        ))}
+      </ol>
+      <h3>Cycles</h3>
+      <p class="stages">
+        {Object.entries(stages).map(([name, at]) => (
+          <button type="button" key={name} onClick={() => select(row.row, at)}>
+            {name} <b>{at}</b>
+          </button>
+        ))}
+      </p>
+      <ol class="links">
+        {row.waits.map((other) => (
+          <li key={other.start}>
+            <button type="button" aria-current={other === wait} onClick={() => select(row.row, other.start)}>
+              <Swatch cause={other.cause} />
+              <span>{other.text}</span>
+            </button>
+          </li>
+        ))}
+      </ol>
+      <h3>Timing</h3>
+      <Timing line={line} />
+    </>
+  );
+}
+
+export function Inspector() {
+  const [run, answer] = [overview.value, inspection.value];
+  return (
+    <section class="panel inspector result" aria-label="Inspector">
+      <div class="panel-head">
+        <h2>Inspector</h2>
+        {answer && (
+          <span class="tools">
+            <button type="button" disabled={answer.value.chain.length < 2} onClick={followBlocker}>
+              Go to blocker <kbd>B</kbd>
+            </button>
+            <button type="button" onClick={() => (selectedRow.value = undefined)}>
+              Clear <kbd>Esc</kbd>
+            </button>
+          </span>
+        )}
+      </div>
+      <div class="panel-body">{answer ? <Selection {...answer} /> : run && <CriticalPath run={run} />}</div>
+    </section>
+  );
+}

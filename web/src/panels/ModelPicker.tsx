@@ -1,0 +1,93 @@
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import type { CatalogueEntry } from "../../generated/types";
+import { clamp } from "../format";
+import { catalogueEntry, site } from "../site";
+import { change, scenario } from "../state/scenario";
+import { Dialog } from "./Dialog";
+
+function describe(entry: CatalogueEntry): string {
+  return `${entry.issue_width} wide, ${entry.window ? "out of order" : "in order"}`;
+}
+
+/** Those that have every word; matches by name come before matches by the model that they borrow. */
+function search(text: string): CatalogueEntry[] {
+  const words = text.toLowerCase().split(/[\s-]+/);
+  const has = (fields: string) => words.every((word) => fields.toLowerCase().includes(word));
+  const rank = (entry: CatalogueEntry) =>
+    [entry.name === text.trim(), has(`${entry.name} ${entry.title}`), has(`${entry.title} ${describe(entry)} ${entry.borrows ?? ""}`)].indexOf(true);
+  return site.models.filter((entry) => rank(entry) >= 0).sort((a, b) => rank(a) - rank(b));
+}
+
+function Search({ close }: { close: () => void }) {
+  const text = useSignal("");
+  const found = search(text.value);
+  const active = useSignal(found.findIndex((entry) => entry.name === scenario.value.model));
+  const activeId = `model-${found[active.value]?.name}`;
+  useEffect(() => {
+    requestAnimationFrame(() => document.getElementById(activeId)?.scrollIntoView({ block: "nearest" }));
+  }, [activeId]);
+
+  const choose = (entry: CatalogueEntry | undefined) => {
+    if (!entry) return;
+    change({ model: entry.name });
+    close();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const offset = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (offset) active.value = clamp(active.value + offset, 0, found.length - 1);
+    else if (event.key === "Enter") choose(found[active.value]);
+    else return;
+    event.preventDefault();
+  };
+  return (
+    <div class="picker">
+      <input
+        autofocus
+        role="combobox"
+        aria-label="Search the models"
+        aria-expanded="true"
+        aria-controls="models"
+        aria-activedescendant={found.length > 0 ? activeId : undefined}
+        placeholder={`Search ${site.models.length} CPUs: a name, a maker, “in order”…`}
+        onInput={(event) => {
+          text.value = event.currentTarget.value;
+          active.value = 0;
+        }}
+        onKeyDown={onKeyDown}
+      />
+      <div id="models" role="listbox" aria-label="Models" tabIndex={0} onKeyDown={onKeyDown}>
+        {found.map((entry, at) => (
+          <div
+            key={entry.name}
+            id={`model-${entry.name}`}
+            role="option"
+            tabIndex={-1}
+            aria-selected={at === active.value}
+            onPointerUp={() => choose(entry)}
+          >
+            <b>{entry.title}</b>
+            <code>{entry.name}</code>
+            <span>{describe(entry)}</span>
+            <span class="hint">{entry.borrows && `borrows ${entry.borrows}`}</span>
+          </div>
+        ))}
+      </div>
+      {found.length === 0 && <p class="hint">No model matches.</p>}
+    </div>
+  );
+}
+
+export function ModelPicker() {
+  const name = scenario.value.model;
+  const face = (
+    <>
+      <span class="hint">Model</span> <b>{catalogueEntry(name)?.title ?? name}</b> <span class="caret" />
+    </>
+  );
+  return (
+    <Dialog title="Choose a model" button={face} shortcut="M">
+      {(close) => <Search close={close} />}
+    </Dialog>
+  );
+}

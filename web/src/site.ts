@@ -1,0 +1,12 @@
+import type { CatalogueEntry, Site } from "../generated/types";
+
+/** The models and examples, which the server wrote into the page. */
+export const site: Site = JSON.parse(document.getElementById("site")?.textContent ?? "");
+
+export function catalogueEntry(name: string): CatalogueEntry | undefined {
+  return site.models.find((entry) => entry.name === name);
+}
+
+export function fileUrl(path: string): string {
+  return new URL(site.urls[path] ?? `models/${path}`, document.baseURI).href;
+}

@@ -1,0 +1,54 @@
+import { batch, computed, effect, signal } from "@preact/signals";
+import { clamp } from "../format";
+import { overview } from "./scenario";
+
+/** In cycles a second. */
+export const SPEEDS = [0.5, 1, 2, 5, 10, 30, 100, 1000];
+
+const wanted = signal(0);
+export const lastCycle = computed(() => (overview.value?.report.cycles ?? 1) - 1);
+export const cycle = computed(() => Math.min(wanted.value, lastCycle.value));
+export const playing = signal(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+export const speed = signal(1);
+
+/** Whether the timeline moves along with the current cycle. It stops when the user moves it. */
+export const following = signal(true);
+
+/** Pauses at a cycle. */
+export function seek(to: number, follow = true): void {
+  batch(() => {
+    playing.value = false;
+    following.value = follow;
+    wanted.value = clamp(to, 0, lastCycle.value);
+  });
+}
+
+export function step(cycles: number): void {
+  seek(cycle.value + cycles);
+}
+
+export function togglePlaying(): void {
+  batch(() => {
+    if (!playing.value && cycle.value === lastCycle.value) wanted.value = 0;
+    playing.value = !playing.value;
+    following.value = true;
+  });
+}
+
+export function restart(): void {
+  seek(0);
+  togglePlaying();
+}
+
+const ready = computed(() => overview.value !== undefined);
+
+effect(() => {
+  if (!playing.value || !ready.value) return;
+  const period = Math.max(1000 / speed.value, 20);
+  const cycles = Math.round((speed.value * period) / 1000);
+  const timer = setInterval(() => {
+    wanted.value = Math.min(cycle.value + cycles, lastCycle.value);
+    if (cycle.value === lastCycle.value) playing.value = false;
+  }, period);
+  return () => clearInterval(timer);
+});

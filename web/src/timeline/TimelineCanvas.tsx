@@ -1,0 +1,90 @@
+import { useSignalEffect } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { measureInto } from "../size";
+import { cycle, seek } from "../state/playback";
+import { inspection, select, selectRow } from "../state/selection";
+import { palette } from "../theme";
+import { paintCursor, paintLanes, paintMinimap, paintRuler } from "./paintAxis";
+import { paintBands, paintLabels, paintRows } from "./paintRows";
+import { inSight, minimap, moveTo, size, viewport, viewportOf } from "./state";
+import { MINIMAP, type Viewport } from "./viewport";
+
+/** A press that moves less than this is a click. */
+const DRAG = 4;
+const measure = measureInto(size);
+
+function paint(canvas: HTMLCanvasElement): void {
+  const [answer, pen, colour] = [inSight.value, canvas.getContext("2d"), palette.value];
+  if (!answer || !pen) return;
+  const { run, value } = answer;
+  const view = viewportOf(run);
+  const selection = inspection.value?.run === run ? inspection.value.value : undefined;
+  canvas.width = view.size.width * devicePixelRatio;
+  canvas.height = view.size.height * devicePixelRatio;
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  paintMinimap(pen, colour, view, minimap.value?.value ?? [], cycle.value);
+  paintBands(pen, colour, view, run, selection);
+  paintRuler(pen, colour, view);
+  paintLabels(pen, colour, view, run);
+  paintRows(pen, colour, view, value.rows, value.stride, selection);
+  paintLanes(pen, colour, view, run, value);
+  paintCursor(pen, colour, view, cycle.value, selection?.instruction.row);
+}
+
+function click(view: Viewport, x: number, y: number): void {
+  const row = Math.floor(view.rowAt(y));
+  if (row >= view.extent.rows) return;
+  if (x < view.left) void selectRow(row);
+  else select(row, Math.floor(view.cycleAt(x)), false);
+}
+
+function onPointerDown(down: PointerEvent): void {
+  const [view, canvas] = [viewport.value, down.currentTarget as HTMLElement];
+  if (!view || down.button !== 0) return;
+  const { offsetX: x, offsetY: y } = down;
+  const inPlot = y >= view.top && y < view.top + view.height;
+  if (!inPlot && x < view.left) return;
+  let dragged = false;
+  const move = ({ offsetX, offsetY }: PointerEvent) => {
+    dragged ||= Math.hypot(offsetX - x, offsetY - y) > DRAG;
+    const { cycle, row, zoom } = view.camera;
+    if (y < MINIMAP) seek(Math.floor(((offsetX - view.left) / view.width) * view.extent.cycles));
+    else if (!inPlot) seek(Math.floor(view.cycleAt(offsetX)), false);
+    else if (dragged) moveTo({ zoom, cycle: cycle - (offsetX - x) / view.cycleWidth, row: row - (offsetY - y) / view.rowHeight });
+  };
+  move(down);
+  canvas.setPointerCapture(down.pointerId);
+  canvas.onpointermove = move;
+  canvas.onpointerup = () => inPlot && !dragged && click(view, x, y);
+  canvas.onlostpointercapture = () => (canvas.onpointermove = canvas.onpointerup = null);
+}
+
+function onWheel(event: WheelEvent): void {
+  const view = viewport.value;
+  if (!view) return;
+  event.preventDefault();
+  if (event.ctrlKey || event.metaKey) return moveTo(view.zoomed(-event.deltaY / 200, event.offsetX, event.offsetY));
+  const [across, down] = event.shiftKey ? [event.deltaX + event.deltaY, 0] : [event.deltaX, event.deltaY];
+  const rows = down / view.rowHeight;
+  // Scrolling down follows the diagonal, so that the instructions stay in sight.
+  const cycles = across / view.cycleWidth + (rows * view.extent.cycles) / view.extent.rows;
+  moveTo({ ...view.camera, cycle: view.camera.cycle + cycles, row: view.camera.row + rows });
+}
+
+export function TimelineCanvas() {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useSignalEffect(() => {
+    if (canvas.current) paint(canvas.current);
+  });
+  return (
+    <div class="plot" ref={measure}>
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label="Timeline. The table view has the same content; the arrow keys move through it."
+        onPointerDown={onPointerDown}
+        onWheel={onWheel}
+      />
+    </div>
+  );
+}

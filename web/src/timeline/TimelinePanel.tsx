@@ -1,0 +1,59 @@
+import { CAUSE_KINDS, CAUSES } from "../causes";
+import { IconButton } from "../panels/IconButton";
+import { Swatch } from "../panels/Swatch";
+import { overview } from "../state/scenario";
+import { showTable, zoomBy, zoomToFit } from "./state";
+import { TimelineCanvas } from "./TimelineCanvas";
+import { TimelineTable } from "./TimelineTable";
+
+const STAGES = [
+  { letter: "D", tone: "stage", label: "dispatch", about: "It enters the reorder buffer and waits for its turn.", outOfOrder: true },
+  { letter: "I", tone: "executing", label: "issue", about: "It starts on a unit, and executes for its latency." },
+  { letter: "E", tone: "finished", label: "finish", about: "Its result is ready." },
+  { letter: "R", tone: "stage", label: "retire", about: "It leaves the reorder buffer, in program order.", outOfOrder: true },
+];
+
+function Legend() {
+  const outOfOrder = overview.value?.machine.out_of_order ?? true;
+  return (
+    <ul class="legend" aria-label="Legend">
+      {STAGES.filter((stage) => outOfOrder || !stage.outOfOrder).map(({ letter, tone, label, about }) => (
+        <li key={letter} title={about}>
+          <span class="swatch" data-tone={tone}>
+            {letter}
+          </span>
+          {label}
+        </li>
+      ))}
+      <li class="hint divider">waits for</li>
+      {CAUSE_KINDS.filter((cause) => outOfOrder || !["buffer", "retire"].includes(cause)).map((cause) => (
+        <li key={cause} title={CAUSES[cause].about}>
+          <Swatch cause={cause} />
+          {CAUSES[cause].label}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function TimelinePanel() {
+  return (
+    <section class="panel timeline result" aria-label="Timeline">
+      <div class="panel-head">
+        <h2>Timeline</h2>
+        <Legend />
+        <span class="tools">
+          <IconButton icon="minus" label="Zoom out" shortcut="−" onClick={() => zoomBy(-1)} />
+          <IconButton icon="plus" label="Zoom in" shortcut="+" onClick={() => zoomBy(1)} />
+          <button type="button" title="The whole run, and back (0)" onClick={zoomToFit}>
+            Fit
+          </button>
+          <button type="button" title="Show as a table (T)" aria-pressed={showTable.value} onClick={() => (showTable.value = !showTable.value)}>
+            Table
+          </button>
+        </span>
+      </div>
+      {showTable.value ? <TimelineTable /> : <TimelineCanvas />}
+    </section>
+  );
+}

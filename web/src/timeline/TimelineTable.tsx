@@ -1,0 +1,118 @@
+// The timeline for screen readers, and for reading exact cycles.
+
+import { signal } from "@preact/signals";
+import type { Overview, TimelineRow } from "../../generated/types";
+import { decimal, percent } from "../format";
+import { Swatch } from "../panels/Swatch";
+import { simulator } from "../simulator/client";
+import { following, playing } from "../state/playback";
+import { lineOf, query } from "../state/query";
+import { select, selectedRow, selectRow } from "../state/selection";
+import { oldestRow, showTable } from "./state";
+
+const PAGE = 50;
+
+/** The page that the user turned to; it counts until the table follows the current cycle again. */
+const turnedTo = signal(0);
+
+const page = query(
+  (run) => {
+    if (!showTable.value) return undefined;
+    const followed = (playing.value ? undefined : selectedRow.value) ?? oldestRow.value?.value ?? 0;
+    const row = Math.min(following.value ? followed : turnedTo.value, run.report.instructions - 1);
+    return row - (row % PAGE);
+  },
+  (first) => simulator.rows(first, PAGE, 1, true),
+);
+
+function turnTo(row: number): void {
+  turnedTo.value = row;
+  following.value = false;
+}
+
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
+function Row({ run, row }: { run: Overview; row: TimelineRow }) {
+  const { line, text } = lineOf(run, row.row);
+  const selected = row.row === selectedRow.value;
+  return (
+    <tr aria-current={selected} ref={selected ? reveal : undefined}>
+      <td>{row.iteration}</td>
+      <td>{line}</td>
+      <th scope="row">
+        <button type="button" class="plain" onClick={() => selectRow(row.row)}>
+          <code>{text}</code>
+        </button>
+      </th>
+      <td>{row.dispatched}</td>
+      <td>{row.issued}</td>
+      <td>{row.executed}</td>
+      <td>{row.retired}</td>
+      <td class="words">
+        {row.waits.map((wait) => (
+          <button type="button" class="plain" key={wait.start} onClick={() => select(row.row, wait.start)}>
+            <Swatch cause={wait.cause} /> {wait.text}
+          </button>
+        ))}
+      </td>
+    </tr>
+  );
+}
+
+function Headings({ names }: { names: string[] }) {
+  return (
+    <thead>
+      <tr>
+        {names.map((name) => (
+          <th key={name} scope="col" class={["Instruction", "Waits", "Unit", "Runs"].includes(name) ? "words" : ""}>
+            {name}
+          </th>
+        ))}
+      </tr>
+    </thead>
+  );
+}
+
+export function TimelineTable() {
+  if (!page.value) return null;
+  const { run, value: rows } = page.value;
+  const first = rows[0]?.row ?? 0;
+  return (
+    <div class="tables">
+      <table>
+        <caption>
+          Instructions {first + 1}–{first + rows.length} of {run.report.instructions}
+          <button type="button" disabled={first === 0} onClick={() => turnTo(first - PAGE)}>
+            Earlier
+          </button>
+          <button type="button" disabled={first + PAGE >= run.report.instructions} onClick={() => turnTo(first + PAGE)}>
+            Later
+          </button>
+        </caption>
+        <Headings names={["Iteration", "Line", "Instruction", "Dispatched", "Issued", "Finished", "Retired", "Waits"]} />
+        <tbody>
+          {rows.map((row) => (
+            <Row key={row.row} run={run} row={row} />
+          ))}
+        </tbody>
+      </table>
+      <table>
+        <caption>Pressure per unit, in the steady state</caption>
+        <Headings names={["Unit", "Runs", "Count", "Cycles held per iteration", "Busy"]} />
+        <tbody>
+          {run.report.pressure.map(({ unit, roles, count, cycles, busy }) => (
+            <tr key={unit}>
+              <th scope="row">{unit}</th>
+              <td class="words">{roles.join(", ")}</td>
+              <td>{count}</td>
+              <td>{decimal(cycles)}</td>
+              <td>{percent(busy)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,103 @@
+// What shares the time axis with the rows: minimap, ruler, occupancy lanes and the current cycle.
+
+import type { Lane, Overview, TimelineRow } from "../../generated/types";
+import { percent } from "../format";
+import type { Palette } from "../theme";
+import { segments } from "./paintRows";
+import { clip, type Pen, text } from "./pen";
+import { MINIMAP, RULER, roundStep, type Viewport } from "./viewport";
+
+const RULER_MIDDLE = MINIMAP + 4 + RULER / 2;
+
+export interface Occupancy {
+  /** One lane after another. */
+  occupancy: Float32Array;
+  buckets: { first: number; count: number; step: number };
+}
+
+export function paintMinimap(pen: Pen, colour: Palette, view: Viewport, rows: TimelineRow[], cycle: number): void {
+  const [across, down] = [view.width / view.extent.cycles, MINIMAP / view.extent.rows];
+  pen.font = `11px ${colour("sans")}`;
+  text(pen, "Whole run", view.left - 8, MINIMAP / 2, colour("muted"), "right");
+  pen.fillStyle = colour("band");
+  pen.fillRect(view.left, 0, view.width, MINIMAP);
+  clip(pen, view.left, 0, view.width, MINIMAP, () => {
+    for (const row of rows) {
+      for (const { start, end, tone } of segments(row)) {
+        pen.fillStyle = colour(tone);
+        pen.fillRect(view.left + start * across, row.row * down * 0.94, Math.max(0, end - start) * across, 1.5);
+      }
+    }
+    pen.fillStyle = pen.strokeStyle = colour("accent");
+    pen.fillRect(view.left + (cycle + 0.5) * across - 1, 0, 2, MINIMAP);
+    pen.lineWidth = 1.5;
+    pen.strokeRect(view.left + view.camera.cycle * across + 0.75, 0.75, Math.min(view.width, view.cycles * across) - 1.5, MINIMAP - 1.5);
+  });
+}
+
+export function paintRuler(pen: Pen, colour: Palette, view: Viewport): void {
+  const step = roundStep((16 + 12 * String(view.extent.cycles).length) / view.cycleWidth);
+  const end = Math.min(view.camera.cycle + view.cycles, view.extent.cycles);
+  pen.font = `11px ${colour("sans")}`;
+  text(pen, "Cycle", view.left - 8, RULER_MIDDLE, colour("muted"), "right");
+  for (let cycle = Math.ceil(view.camera.cycle / step) * step; cycle < end; cycle += step) {
+    text(pen, `${cycle}`, view.x(cycle + 0.5), RULER_MIDDLE, colour("muted"), "center");
+    pen.fillStyle = colour("grid");
+    pen.fillRect(Math.round(view.x(cycle)) - 1, view.top, 1, view.height);
+  }
+}
+
+function laneLabel(lane: Lane): string {
+  if (lane.kind !== "unit") return `${lane.name} ×${lane.capacity}`;
+  return `${lane.name}${lane.capacity > 1 ? ` ×${lane.capacity}` : ""}${lane.roles[0] ? ` · ${lane.roles[0]}` : ""}`;
+}
+
+export function paintLanes(pen: Pen, colour: Palette, view: Viewport, run: Overview, { occupancy, buckets }: Occupancy): void {
+  const height = view.laneHeight - (view.laneHeight > 8 ? 2 : 1);
+  pen.fillStyle = colour("border");
+  pen.fillRect(0, view.lanesTop - 5, view.size.width, 1);
+  pen.font = `${Math.min(11, view.laneHeight)}px ${colour("sans")}`;
+  run.lanes.forEach((lane, index) => {
+    const top = view.lanesTop + index * view.laneHeight;
+    const busy = run.report.pressure.find((unit) => lane.kind === "unit" && unit.unit === lane.name)?.busy;
+    text(pen, laneLabel(lane), 8, top + height / 2, colour("text"));
+    if (busy !== undefined) text(pen, `${percent(busy)} busy`, view.left - 8, top + height / 2, colour("muted"), "right");
+    pen.fillStyle = colour("band");
+    pen.fillRect(view.left, top, view.width, height);
+    clip(pen, view.left, top, view.width, height, () => {
+      const width = buckets.step * view.cycleWidth;
+      occupancy.subarray(index * buckets.count, (index + 1) * buckets.count).forEach((used, bucket) => {
+        const share = used / lane.capacity;
+        const full = { slots: "width", unit: "unit", queue: "buffer", reorder_buffer: "buffer" }[lane.kind];
+        pen.fillStyle = colour(share > 0.98 ? full : "occupied");
+        const x = view.x(buckets.first + bucket * buckets.step);
+        pen.fillRect(x, top + height * (1 - share), width >= 6 ? width - 1 : width + 0.3, height * share);
+      });
+    });
+  });
+}
+
+/** What has not happened yet is veiled, unless the user is reading a chain that may reach into it. */
+export function paintCursor(pen: Pen, colour: Palette, view: Viewport, cycle: number, selected?: number): void {
+  const [x, width] = [view.x(cycle), Math.max(2, view.cycleWidth)];
+  clip(pen, view.left - 1, view.top, view.width + 1, view.size.height, () => {
+    pen.fillStyle = colour("veil");
+    if (selected === undefined && view.camera.zoom > 0.6) pen.fillRect(x + width, view.top, view.extent.cycles * view.cycleWidth, view.size.height);
+    pen.strokeStyle = colour("accent");
+    pen.lineWidth = 1;
+    pen.strokeRect(x - 0.5, view.top - 1, width, view.size.height - view.top - 3);
+  });
+  clip(pen, view.left - 1, view.top, view.width + 1, view.height, () => {
+    pen.strokeStyle = colour("text");
+    pen.lineWidth = 2;
+    if (selected !== undefined) pen.strokeRect(x - 0.5, view.y(selected), width, view.rowHeight);
+  });
+  if (x < view.left - width || x > view.left + view.width) return;
+  pen.font = `600 11px ${colour("sans")}`;
+  const label = Math.max(width + 1, pen.measureText(`${cycle}`).width + 10);
+  pen.fillStyle = colour("accent");
+  pen.beginPath();
+  pen.roundRect(x + (width - label - 1) / 2, RULER_MIDDLE - 8, label, 17, 3);
+  pen.fill();
+  text(pen, `${cycle}`, x + (width - 1) / 2, RULER_MIDDLE, colour("on-accent"), "center");
+}

@@ -1,0 +1,105 @@
+// The timeline's geometry: its areas on the canvas, and the mapping between pixels and (cycle, row).
+
+import { clamp } from "../format";
+import type { Size } from "../size";
+
+export const CELL = 17;
+export const MINIMAP = 26;
+export const RULER = 18;
+const LANE = 15;
+
+/** The top left corner, in cycles and rows. `zoom` runs from 0, the whole run, to 1, labelled cells. */
+export interface Camera {
+  cycle: number;
+  row: number;
+  zoom: number;
+}
+
+export interface Extent {
+  cycles: number;
+  rows: number;
+  lanes: number;
+}
+
+export class Viewport {
+  /** The plot, between the row labels, the ruler and the lanes. */
+  readonly left: number;
+  readonly top = MINIMAP + RULER + 4;
+  readonly width: number;
+  readonly height: number;
+  readonly laneHeight: number;
+  readonly lanesTop: number;
+  readonly cycleWidth: number;
+  readonly rowHeight: number;
+  /** The camera, kept within the run. */
+  readonly camera: Camera;
+
+  constructor(
+    readonly size: Size,
+    readonly extent: Extent,
+    camera: Camera,
+  ) {
+    this.left = Math.round(clamp(size.width * 0.24, 120, 250));
+    this.width = Math.max(1, size.width - this.left - 10);
+    this.laneHeight = Math.min(LANE, Math.floor((size.height * 0.36) / extent.lanes));
+    this.lanesTop = size.height - this.laneHeight * extent.lanes - 4;
+    this.height = Math.max(1, this.lanesTop - this.top - 8);
+    const zoom = clamp(camera.zoom, 0, 1);
+    const scale = (fit: number) => Math.min(fit, CELL) ** (1 - zoom) * CELL ** zoom;
+    this.cycleWidth = scale(this.width / extent.cycles);
+    this.rowHeight = scale(this.height / extent.rows);
+    const cycle = clamp(camera.cycle, 0, extent.cycles - this.cycles);
+    this.camera = { zoom, cycle, row: clamp(camera.row, 0, extent.rows - this.rows) };
+  }
+
+  /** How many cycles and rows are in sight. */
+  get cycles(): number {
+    return this.width / this.cycleWidth;
+  }
+
+  get rows(): number {
+    return this.height / this.rowHeight;
+  }
+
+  x(cycle: number): number {
+    return this.left + (cycle - this.camera.cycle) * this.cycleWidth;
+  }
+
+  y(row: number): number {
+    return this.top + (row - this.camera.row) * this.rowHeight;
+  }
+
+  cycleAt(x: number): number {
+    return this.camera.cycle + (x - this.left) / this.cycleWidth;
+  }
+
+  rowAt(y: number): number {
+    return this.camera.row + (y - this.top) / this.rowHeight;
+  }
+
+  /** Zoomed by `doublings` of the scale, with the point at `x`, `y` staying where it is. */
+  zoomed(doublings: number, x: number, y: number): Camera {
+    const range = Math.log2(CELL * Math.max(this.extent.cycles / this.width, this.extent.rows / this.height));
+    const zoom = clamp(this.camera.zoom + doublings / Math.max(range, 1), 0, 1);
+    const next = new Viewport(this.size, this.extent, { ...this.camera, zoom });
+    const cycle = this.cycleAt(x) - (x - this.left) / next.cycleWidth;
+    return { zoom, cycle, row: this.rowAt(y) - (y - this.top) / next.rowHeight };
+  }
+
+  /** Moved no more than it takes to show a cell well inside the plot. */
+  showing(cycle: number, row: number): Camera {
+    const keep = (start: number, span: number, at: number, before: number, after: number) =>
+      clamp(start, at + 1 - span * (1 - after), at - span * before);
+    return {
+      zoom: this.camera.zoom,
+      cycle: Math.round(keep(this.camera.cycle, this.cycles, cycle, 0.15, 0.35)),
+      row: Math.round(keep(this.camera.row, this.rows, row, 0.3, 0.15)),
+    };
+  }
+}
+
+/** The first of 1, 2, 5, 10, 20… that is at least `least`. */
+export function roundStep(least: number): number {
+  const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+  return power * ([1, 2, 5].find((step) => step * power >= least) ?? 10);
+}
