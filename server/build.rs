@@ -43,18 +43,34 @@ fn check_tools() -> Result {
     if !Path::new(String::from_utf8(libraries.stdout)?.trim()).exists() {
         return Err(format!("the wasm target is missing: run `rustup target add {TARGET}`").into());
     }
-    Command::new(NPM).arg("--version").output().map_err(|_| "Node is missing: install Node.js 20.19 or later, with npm")?;
+    Command::new(NPM)
+        .arg("--version")
+        .output()
+        .map_err(|_| "Node is missing: install Node.js 20.19 or later, with npm")?;
     Ok(())
 }
 
 fn run(command: &mut Command) -> Result {
     let succeeded = command.stdout(std::io::stderr()).status()?.success();
-    succeeded.then_some(()).ok_or_else(|| format!("`{}` failed; its output is below", command.get_program().display()).into())
+    succeeded
+        .then_some(())
+        .ok_or_else(|| format!("`{}` failed; its output is below", command.get_program().display()).into())
 }
 
 fn build_wasm(root: &Path, work: &Path) -> Result {
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["rustc", "--locked", "-p", "pipescope-core", "--crate-type", "cdylib", "--profile", "wasm", "--target", TARGET]);
+    cargo.args([
+        "rustc",
+        "--locked",
+        "-p",
+        "pipescope-core",
+        "--crate-type",
+        "cdylib",
+        "--profile",
+        "wasm",
+        "--target",
+        TARGET,
+    ]);
     // These are meant for the host, or for clippy.
     cargo.env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTFLAGS").env_remove("RUSTC_WORKSPACE_WRAPPER");
     run(cargo.arg("--target-dir").arg(work.join("cargo")).current_dir(root))?;
@@ -72,7 +88,8 @@ fn copy(from: &Path, to: &Path) -> Result {
         fs::remove_dir_all(to)?;
     }
     fs::create_dir(to)?;
-    fs::read_dir(from)?.try_for_each(|entry| entry.map_err(Into::into).and_then(|e| copy(&e.path(), &to.join(e.file_name()))))
+    fs::read_dir(from)?
+        .try_for_each(|entry| entry.map_err(Into::into).and_then(|e| copy(&e.path(), &to.join(e.file_name()))))
 }
 
 fn bundle(web: &Path, work: &Path, out: &Path) -> Result {

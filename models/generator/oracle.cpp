@@ -76,9 +76,12 @@ json::Value describeClass(const MCSubtargetInfo &cpu, const MCSchedClassDesc &ti
   }
   for (const auto &advance : cpu.getReadAdvanceEntries(timing))
     advances.push_back(json::Array{advance.UseIdx, advance.WriteResourceID, advance.Cycles});
-  return json::Object{{"micro_ops", unsigned(timing.NumMicroOps)}, {"begin_group", bool(timing.BeginGroup)},
-                      {"end_group", bool(timing.EndGroup)},        {"retire_ooo", bool(timing.RetireOOO)},
-                      {"uses", std::move(uses)},                   {"writes", std::move(writes)},
+  return json::Object{{"micro_ops", unsigned(timing.NumMicroOps)},
+                      {"begin_group", bool(timing.BeginGroup)},
+                      {"end_group", bool(timing.EndGroup)},
+                      {"retire_ooo", bool(timing.RetireOOO)},
+                      {"uses", std::move(uses)},
+                      {"writes", std::move(writes)},
                       {"advances", std::move(advances)}};
 }
 
@@ -121,20 +124,19 @@ void describe(const Backend &backend) {
     models.push_back(describeModel(*backend.models[index], backend.cpus[index]));
   for (unsigned opcode = 0; opcode < backend.opcodes->getNumOpcodes(); ++opcode) {
     const MCInstrDesc &info = backend.opcodes->get(opcode);
-    std::pair<const char *, bool> all[] = {{"load", info.mayLoad()},
-                                           {"store", info.mayStore()},
-                                           {"branch", info.isBranch()},
-                                           {"call", info.isCall()},
-                                           {"always", info.isBarrier()},
-                                           {"side-effects", info.hasUnmodeledSideEffects()}};
+    std::pair<const char *, bool> all[] = {
+        {"load", info.mayLoad()}, {"store", info.mayStore()},   {"branch", info.isBranch()},
+        {"call", info.isCall()},  {"always", info.isBarrier()}, {"side-effects", info.hasUnmodeledSideEffects()}};
     json::Array flags, variant;
     for (auto [name, set] : all)
       if (set)
         flags.push_back(name);
     for (const auto &model : backend.models)
       variant.push_back(model->getSchedModel().getSchedClassDesc(info.getSchedClass())->isVariant());
-    opcodes.push_back(json::Object{
-        {"name", backend.opcodes->getName(opcode)}, {"flags", std::move(flags)}, {"variant", std::move(variant)}});
+    opcodes.push_back(json::Object{{"name", backend.opcodes->getName(opcode)},
+                                   {"flags", std::move(flags)},
+                                   {"variant", std::move(variant)},
+                                   {"pseudo", info.isPseudo()}});
   }
   json::Object otherNames;
   for (const AArch64::Alias &alias : AArch64::CpuAliases)
@@ -202,7 +204,8 @@ public:
     for (unsigned draw = 0; draw < 4'000'000; ++draw)
       visit(random());
     for (uint32_t upper = 0; upper < 1 << 22; ++upper)
-      visit(upper << 10 | (random() & 0x3ff));
+      for (uint32_t lower : {0u, 0x1fu, 0x3ffu, uint32_t(random() & 0x3ff)})
+        visit(upper << 10 | lower);
     for (; !fresh.empty(); fresh.pop_front()) {
       uint32_t word = fresh.front();
       for (unsigned bit = 0; bit < 32; ++bit)

@@ -78,7 +78,7 @@ impl From<Diagnostic> for Vec<Diagnostic> {
 
 /// The known spelling nearest to `word`, if any is near enough to be a slip. The first wins a tie.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let slips = 1 + word.len() / 3;
+    let slips = ((word.len() + 1) / 3).max(1);
     known
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= slips)

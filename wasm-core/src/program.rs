@@ -122,16 +122,27 @@ fn operation(instruction: &Instruction, model: &Model, assume: Assume) -> Result
 /// nothing, and write without delay.
 fn spread_zero_registers(operations: &mut [Operation], model: &Model) {
     let zeros = |entries: &[Vec<Access>]| {
-        entries.iter().positions(|entry| entry.iter().any(|access| model.isa.is_constant(access.register))).collect_vec()
+        entries
+            .iter()
+            .positions(|entry| entry.iter().any(|access| model.isa.is_constant(access.register)))
+            .collect_vec()
     };
     let mut first_use = HashMap::new();
     for Operation { instruction: Instruction { meaning, .. }, class, .. } in operations {
         if model.depends_on_operands(&meaning.opcode) {
             continue;
         }
-        let (reads, writes) = first_use.entry(meaning.opcode.clone()).or_insert((zeros(&meaning.reads), zeros(&meaning.writes)));
-        meaning.reads.iter_mut().enumerate().filter(|(position, _)| reads.contains(position)).for_each(|(_, entry)| entry.clear());
-        let result = |position| if writes.contains(&position) { Write { latency: 0, bypass: None } } else { class.result(position) };
+        let (reads, writes) =
+            first_use.entry(meaning.opcode.clone()).or_insert((zeros(&meaning.reads), zeros(&meaning.writes)));
+        meaning
+            .reads
+            .iter_mut()
+            .enumerate()
+            .filter(|(position, _)| reads.contains(position))
+            .for_each(|(_, entry)| entry.clear());
+        let result = |position| {
+            if writes.contains(&position) { Write { latency: 0, bypass: None } } else { class.result(position) }
+        };
         class.results = (0..meaning.writes.len()).map(result).collect();
     }
 }
@@ -162,8 +173,7 @@ fn dependences(operations: &[Operation], model: &Model) -> Vec<Vec<Dependence>> 
         let mut found = Vec::new();
         for (position, entry) in meaning.reads.iter().enumerate() {
             let written = entry.iter().filter_map(|access| Some((access, *last_write.get(&access.register)?)));
-            for (access, (producer, write)) in written.unique_by(|(_, write)| *write)
-            {
+            for (access, (producer, write)) in written.unique_by(|(_, write)| *write) {
                 let result = operations[producer].class.result(write);
                 let advance = operation.class.advance(position, result);
                 let carried = producer >= index;

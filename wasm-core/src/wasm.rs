@@ -29,7 +29,10 @@ pub struct WasmTable(Table);
 #[wasm_bindgen(js_class = Table)]
 impl WasmTable {
     #[wasm_bindgen(constructor)]
-    pub fn new(#[wasm_bindgen(unchecked_param_type = "Types.Isa")] isa: JsValue, text: String) -> Result<Self, JsError> {
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "Types.Isa")] isa: JsValue,
+        text: String,
+    ) -> Result<Self, JsError> {
         Ok(Self(Table::new(serde_wasm_bindgen::from_value(isa)?, text)))
     }
 }

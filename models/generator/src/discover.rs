@@ -1,6 +1,6 @@
 //! Finds every form: those that LLVM prints, then the other spellings that its assembler takes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -27,13 +27,21 @@ struct Search<'a> {
 pub fn forms(oracle: &mut Oracle, llvm: &Description, notes: &Notes) -> Result<Forms> {
     let printed = oracle.disassemble()?;
     let mut search = Search { oracle, llvm, notes, forms: Forms::new() };
-    let mut found = search.try_all(printed.into_iter())?;
+    let mut found = search.try_all(printed.into_iter().chain(notes.rare.iter().cloned()))?;
     let operand_lists = found.iter().flat_map(operand_lists).unique().collect_vec();
     let aliased = itertools::iproduct!(notes.aliases.split_whitespace(), &operand_lists);
     found.extend(search.try_all(aliased.map(|(mnemonic, operands)| format!("{mnemonic} {operands}")))?);
     for _ in 0..RESPELLINGS {
         found = search.try_all(found.iter().flat_map(respellings))?;
     }
+    let reached: HashSet<usize> = search.forms.values().flat_map(|opcodes| opcodes.keys().copied()).collect();
+    let missed = llvm.opcodes.iter().enumerate().filter(|(index, opcode)| !opcode.pseudo && !reached.contains(index));
+    eprintln!(
+        "{} forms of {} opcodes; no text gives {}",
+        search.forms.len(),
+        reached.len(),
+        missed.map(|(_, opcode)| &opcode.name).join(" ")
+    );
     Ok(search.forms)
 }
 

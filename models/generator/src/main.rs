@@ -46,7 +46,7 @@ fn main() -> Result<()> {
     let llvm = oracle.describe()?;
     let timings: Vec<_> = llvm.models.iter().map(timing::timings).try_collect()?;
     let forms = discover::forms(&mut oracle, &llvm, &notes)?;
-    eprintln!("probing {} forms", forms.len());
+
     let forms = survey::survey(&mut oracle, &llvm, &timings, &forms)?;
 
     let uses = forms.iter().flat_map(|form| form.opcodes.iter().map(|found| (form.name.as_str(), found))).collect_vec();

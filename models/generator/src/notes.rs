@@ -8,6 +8,7 @@ use serde::Deserialize;
 #[serde(deny_unknown_fields)]
 pub struct Notes {
     pub aliases: String,
+    pub rare: Vec<String>,
     pub take_labels: String,
     pub owners: String,
     pub requires: BTreeMap<String, String>,

@@ -27,6 +27,7 @@ pub struct Opcode {
     pub flags: Vec<String>,
     /// For each model, whether the class depends on the operands.
     pub variant: Vec<bool>,
+    pub pseudo: bool,
 }
 
 #[derive(Deserialize)]

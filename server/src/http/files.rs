@@ -24,14 +24,20 @@ pub fn model_url(path: &str) -> Option<String> {
 
 pub async fn asset(Path(path): Path<String>) -> Result<Response, StatusCode> {
     let file = Bundle::get(&format!("assets/{path}")).ok_or(StatusCode::NOT_FOUND)?;
-    Ok(([(header::CONTENT_TYPE, file.metadata.mimetype()), (header::CACHE_CONTROL, FOREVER)], file.data).into_response())
+    Ok(([(header::CONTENT_TYPE, file.metadata.mimetype()), (header::CACHE_CONTROL, FOREVER)], file.data)
+        .into_response())
 }
 
-pub async fn model(Path(path): Path<String>, RawQuery(version): RawQuery, request: HeaderMap) -> Result<Response, StatusCode> {
+pub async fn model(
+    Path(path): Path<String>,
+    RawQuery(version): RawQuery,
+    request: HeaderMap,
+) -> Result<Response, StatusCode> {
     let file = pipescope_models::Files::get(&path).ok_or(StatusCode::NOT_FOUND)?;
     // Weak, since the bytes sent depend on the compression.
     let (hash, tag) = (hash(&file), format!("W/\"{}\"", hash(&file)));
-    let caching = [(header::CACHE_CONTROL, if version == Some(hash) { FOREVER } else { "no-cache" }), (header::ETAG, &tag)];
+    let caching =
+        [(header::CACHE_CONTROL, if version == Some(hash) { FOREVER } else { "no-cache" }), (header::ETAG, &tag)];
     Ok(match request.get(header::IF_NONE_MATCH) {
         Some(known) if *known == tag => (StatusCode::NOT_MODIFIED, caching).into_response(),
         _ => (caching, [(header::CONTENT_TYPE, "text/plain; charset=utf-8")], file.data).into_response(),

@@ -38,7 +38,8 @@ fn router() -> Result<Router> {
 #[tokio::main]
 pub async fn serve(&Options { host, port }: &Options) -> Result<()> {
     let listener = TcpListener::bind((host, port)).await;
-    let listener = listener.with_context(|| format!("cannot listen on {host} port {port} (choose another with --port)"))?;
+    let listener =
+        listener.with_context(|| format!("cannot listen on {host} port {port} (choose another with --port)"))?;
     let router = router()?;
     println!("Pipescope is at http://{}/", listener.local_addr()?);
     Ok(axum::serve(listener, router).await?)

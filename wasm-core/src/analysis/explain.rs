@@ -35,8 +35,8 @@ pub fn wait(model: &Model, program: &Program, row: Row, wait: Wait) -> String {
         Cause::IssueWidth => {
             let slots = words::count(parameters.issue_width, "slot");
             match operation.class.micro_ops {
-                0 | 1 => format!("to {stage}: no room is left in the {slots} after {other}"),
-                wide => format!("to {stage}: its {wide} micro-ops do not fit in the {slots} after {other}"),
+                0 | 1 => format!("to {stage}: the cycle's {slots} ran out at {other}"),
+                wide => format!("to {stage}: it is {wide} micro-ops, and too few slots are left after {other}"),
             }
         }
         Cause::IssueGroup if operation.class.begin_group => {

@@ -85,7 +85,7 @@ impl Stalls<'_> {
         let is_stall = |cause: Cause| !matches!(cause.kind(), CauseKind::Width | CauseKind::Retire);
         if !self.model.parameters.is_out_of_order() {
             if let Some(worst) = self.worst(is_stall) {
-                return format!("in-order stalls; above all, {}", story(worst));
+                return format!("in-order stalls, chiefly where {}", story(worst));
             }
         } else if let Some((_, wait)) = self.recurring(|cause| cause.kind() == CauseKind::Buffer) {
             let buffer = match wait.cause {
@@ -99,9 +99,13 @@ impl Stalls<'_> {
                 words::count(self.model.parameters.max_retire_per_cycle, "instruction")
             );
         } else if let Some(worst) = self.recurring(|cause| matches!(cause, Cause::Unit { .. } | Cause::MemoryOrder)) {
-            return format!("{} and by conflicts; above all, {}", bound.by, story(worst));
+            return format!("{} and by conflicts, chiefly where {}", bound.by, story(worst));
         }
-        let wide = self.path.waits.iter().filter(|(_, wait)| wait.cause.kind() == CauseKind::Width);
+        let is_wide = |row: Row| self.program.operations[self.program.index(row)].class.micro_ops > 1;
+        let wastes = |(row, wait): &&(Row, Wait)| {
+            wait.cause == Cause::IssueGroup || (wait.cause == Cause::IssueWidth && is_wide(*row))
+        };
+        let wide = self.path.waits.iter().filter(wastes);
         let lines = wide.map(|(row, _)| self.program.line(self.program.index(*row))).sorted().dedup().collect_vec();
         if lines.is_empty() {
             return bound.by.clone();

@@ -1,5 +1,7 @@
 //! The machine: its parts, and where every instruction is in one cycle.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
@@ -8,7 +10,7 @@ use super::Viewer;
 use crate::analysis::explain;
 use crate::assembly::isa::Isa;
 use crate::model::Parameters;
-use crate::trace::{CauseKind, Cycle, Row};
+use crate::trace::{Cause, CauseKind, Cycle, Row};
 
 const UPCOMING: usize = 8;
 
@@ -63,6 +65,7 @@ pub struct MachineState {
 pub struct Stall {
     pub cause: CauseKind,
     pub text: String,
+    pub reorder_buffer_full: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -81,7 +84,7 @@ pub enum Phase {
     Waiting {
         cause: CauseKind,
     },
-    /// `units` index the machine's.
+    /// `units` index the machine's: first the one that it runs down, then any others that it still holds.
     Executing {
         elapsed: u32,
         latency: u32,
@@ -124,7 +127,9 @@ impl Viewer {
         let upcoming = (alive.end..trace.rows()).take(UPCOMING).collect_vec();
         let stall = upcoming.first().and_then(|row| {
             let wait = trace.waits(*row).find(|wait| (wait.start..wait.end).contains(&cycle))?;
-            Some(Stall { cause: wait.cause.kind(), text: explain::wait(model, program, *row, wait) })
+            let (text, reorder_buffer_full) =
+                (explain::wait(model, program, *row, wait), wait.cause == Cause::ReorderBuffer);
+            Some(Stall { cause: wait.cause.kind(), text, reorder_buffer_full })
         });
         let holds = self.holds_in(now.clone()).collect_vec();
         let holder = |unit: &usize| holds.iter().find(|hold| usize::from(hold.unit) == *unit).map(|hold| hold.row);
@@ -159,8 +164,10 @@ impl Viewer {
             wait.map_or(Phase::Dispatched, |wait| Phase::Waiting { cause: wait.cause.kind() })
         } else if cycle < executed {
             let holds = trace.holds_from(issued..issued + 1).iter().filter(|hold| hold.row == row);
+            let holds = holds.sorted_by_key(|hold| Reverse(hold.cycles)).enumerate();
+            let shown = holds.filter(|(rank, hold)| *rank == 0 || trace.hold_cycles(hold).contains(&cycle));
             let units =
-                holds.filter_map(|hold| order.iter().position(|unit| *unit == usize::from(hold.unit))).collect();
+                shown.filter_map(|(_, hold)| order.iter().position(|unit| *unit == usize::from(hold.unit))).collect();
             Phase::Executing { elapsed: cycle - issued, latency: executed - issued, units }
         } else if cycle < trace.retired[at] {
             Phase::Finished

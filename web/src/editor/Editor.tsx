@@ -75,7 +75,9 @@ effect(() => {
   if (!report || latest.diagnostics.length > 0) return;
   view.dispatch({ effects: showCosts(doc, report) });
   // A paste leaves the cursor at the end of a file, far from the loop in it.
-  const isTyping = report.lines.some(({ line }) => Math.abs(line - doc.lineAt(view.state.selection.main.head).number) < 2);
+  const isTyping = report.lines.some(
+    ({ line }) => Math.abs(line - doc.lineAt(view.state.selection.main.head).number) < 2,
+  );
   if (report.name !== shownRegion && !isTyping) {
     const top = doc.line(report.lines[0]?.line ?? 1).from;
     view.dispatch({ effects: EditorView.scrollIntoView(top, { y: "start", yMargin: 70 }) });

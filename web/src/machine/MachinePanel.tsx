@@ -21,7 +21,7 @@ const now = query(
 );
 
 function at({ x, y, width, height }: Box) {
-  return { transform: `translate(${x}px, ${y}px)`, width, height };
+  return { transform: `translate(${x}px, ${y}px)`, width: `${width}px`, height: `${height}px` };
 }
 
 function Heading({ box, full, children }: { box: Box; full?: boolean; children: ComponentChildren }) {
@@ -70,7 +70,12 @@ function Units({ layout, machine, state }: { layout: Layout; machine: Machine; s
         />
       ))}
       {layout.kinds.map((kind) => (
-        <div key={kind.label} class="kind" style={at({ ...kind, y: kind.y + kind.height, height: 15 })} title={kind.label}>
+        <div
+          key={kind.label}
+          class="kind"
+          style={at({ ...kind, y: kind.y + kind.height, height: 15 })}
+          title={kind.label}
+        >
           {kind.label}
         </div>
       ))}
@@ -87,7 +92,11 @@ function Queues({ grid, run, state }: { grid: Grid; run: Overview; state: Machin
         Queues
       </Heading>
       {used.map(({ name, size, taken }, index) => (
-        <div key={name} class={taken === size ? "queue full" : "queue"} style={{ ...at(place(grid, index)), "--share": taken / size }}>
+        <div
+          key={name}
+          class={taken === size ? "queue full" : "queue"}
+          style={{ ...at(place(grid, index)), "--share": taken / size }}
+        >
           <span>{name}</span> {taken === size ? "full" : `${taken}/${size}`}
         </div>
       ))}
@@ -99,7 +108,7 @@ function ReorderBuffer({ grid, entries, state }: { grid: Grid; entries: number; 
   const cells = bufferCells(grid, entries, state);
   const taken = cells.filter((cell) => cell.row !== undefined).length;
   // Room for less than the next instruction is no room.
-  const full = taken === entries || (state.stall?.text.includes("reorder buffer") ?? false);
+  const full = taken === entries || (state.stall?.reorder_buffer_full ?? false);
   return (
     <>
       <Heading box={grid} full={full}>
@@ -180,7 +189,8 @@ function Diagram({ run, value: state }: { run: Overview; value: MachineState }) 
       />
       {layout.buffer && <ReorderBuffer grid={layout.buffer} entries={MicroOpBufferSize} state={state} />}
       {[layout.slots, layout.waiting, layout.units, layout.retired].map(
-        (box, index) => box && <div key={index} class="arrow" style={at({ x: box.x - 16, y: box.y, width: 14, height: 19 })} />,
+        (box, index) =>
+          box && <div key={index} class="arrow" style={at({ x: box.x - 16, y: box.y, width: 14, height: 19 })} />,
       )}
       <div>
         {chips(layout, state).map((chip) => (

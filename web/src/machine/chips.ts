@@ -35,7 +35,9 @@ function fromRight(grid: Grid, index: number): Box {
 
 export function bufferCells(grid: Grid, size: number, state: MachineState): BufferCell[] {
   const held = state.in_flight.filter((instruction) => instruction.phase !== "retired");
-  const taken = held.flatMap((one) => Array<BufferCell | object>(one.entries).fill({ row: one.row, tone: toneOf(one) }));
+  const taken = held.flatMap((one) =>
+    Array<BufferCell | object>(one.entries).fill({ row: one.row, tone: toneOf(one) }),
+  );
   return Array.from({ length: size }, (_, index) => ({ ...fromRight(grid, index), ...taken[index] }));
 }
 
@@ -65,7 +67,7 @@ export function chips(layout: Layout, state: MachineState): Chip[] {
     }
     if (instruction.phase !== "retired") entry += instruction.entries;
   }
-  state.slots.forEach((row, slot) => add(row, "stage", place(layout.slots, slot)));
+  for (const [slot, row] of state.slots.entries()) add(row, "stage", place(layout.slots, slot));
   state.upcoming.slice(0, capacity(layout.next)).forEach((row, at) => {
     add(row, at === 0 && state.stall ? state.stall.cause : "upcoming", place(layout.next, at));
   });

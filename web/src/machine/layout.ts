@@ -52,7 +52,8 @@ function clusters(labels: string[], pipes: Box[]): Cluster[] {
   const found: Cluster[] = [];
   pipes.forEach((pipe, unit) => {
     const [last, label = ""] = [found.at(-1), labels[unit]];
-    if (last?.label === label) Object.assign(last, { width: pipe.x + pipe.width - last.x, units: [...last.units, unit] });
+    if (last?.label === label)
+      Object.assign(last, { width: pipe.x + pipe.width - last.x, units: [...last.units, unit] });
     else found.push({ ...pipe, label, units: [unit] });
   });
   return found;
@@ -77,7 +78,9 @@ export function layOut(machine: Machine, queues: number, { width, height }: Size
   const textWidth = clamp(width * 0.155, 70, 190);
   const next = outOfOrder ? grid(Math.min(8, mostRows), 30) : grid(Math.min(8, mostRows), textWidth, 23);
   const slotColumns = Math.ceil(IssueWidth / mostRows);
-  const slots = outOfOrder ? grid(IssueWidth, Math.max(26, 64 / slotColumns)) : grid(IssueWidth, textWidth / slotColumns, 23);
+  const slots = outOfOrder
+    ? grid(IssueWidth, Math.max(26, 64 / slotColumns))
+    : grid(IssueWidth, textWidth / slotColumns, 23);
 
   const roleNames = machine.units.map((unit) => unit.roles[0] ?? "");
   const roleGaps = (new Set(roleNames).size - 1) * ROLE_GAP;

@@ -25,7 +25,13 @@ export function Dialog({ title, button, shortcut, children }: Props) {
   };
   return (
     <>
-      <button type="button" aria-haspopup="dialog" aria-keyshortcuts={shortcut} title={`${title} (${shortcut})`} onClick={show}>
+      <button
+        type="button"
+        aria-haspopup="dialog"
+        aria-keyshortcuts={shortcut}
+        title={`${title} (${shortcut})`}
+        onClick={show}
+      >
         {button}
       </button>
       <dialog ref={dialog} aria-label={title} closedby="any" onClose={() => (open.value = false)}>

@@ -15,7 +15,12 @@ function Overrides() {
   const { set } = scenario.value;
   const without = (name: string) => Object.fromEntries(Object.entries(set).filter(([other]) => other !== name));
   return Object.entries(set).map(([name, value]) => (
-    <button type="button" key={name} title="Go back to the model's own value" onClick={() => change({ set: without(name) })}>
+    <button
+      type="button"
+      key={name}
+      title="Go back to the model's own value"
+      onClick={() => change({ set: without(name) })}
+    >
       <code>
         {name}={value}
       </code>{" "}

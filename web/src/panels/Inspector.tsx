@@ -37,6 +37,21 @@ function CriticalPath({ run }: { run: Overview }) {
             </li>
           ))}
       </ol>
+      <h3>Lower bounds</h3>
+      <dl class="facts">
+        {Object.values(run.report.bounds).flatMap((bound) => [
+          <dt key={bound} class="figure">
+            <b>{bound.cycles.toFixed(2)}</b>
+          </dt>,
+          <dd key={bound.by}>{bound.by}</dd>,
+        ])}
+      </dl>
+      <h3>Reading the views</h3>
+      <p class="hint">
+        In the machine each box is one instruction, numbered by its source line; it runs down a unit as its latency
+        passes. In the timeline each row is one instruction and each column one cycle. The lanes below it show how much
+        of each unit and buffer is in use, in colour when all of it is.
+      </p>
     </>
   );
 }
@@ -70,7 +85,9 @@ function Selection({ run, value: { instruction: row, chain, units, holders } }: 
       <p class="reason" data-tone={wait?.cause} aria-live="polite">
         {wait ? wait.text : `In cycle ${now} it ${activity(row, now, units)}.`}
         {holders.length > 0 && (
-          <span class="hint">Held now by line {[...new Set(holders.map((held) => lineOf(run, held).line))].join(", ")}.</span>
+          <span class="hint">
+            Held now by line {[...new Set(holders.map((held) => lineOf(run, held).line))].join(", ")}.
+          </span>
         )}
       </p>
       <h3>{wait ? "Follow the chain" : "What held up its issue"}</h3>

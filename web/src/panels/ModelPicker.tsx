@@ -15,7 +15,11 @@ function search(text: string): CatalogueEntry[] {
   const words = text.toLowerCase().split(/[\s-]+/);
   const has = (fields: string) => words.every((word) => fields.toLowerCase().includes(word));
   const rank = (entry: CatalogueEntry) =>
-    [entry.name === text.trim(), has(`${entry.name} ${entry.title}`), has(`${entry.title} ${describe(entry)} ${entry.borrows ?? ""}`)].indexOf(true);
+    [
+      entry.name === text.trim(),
+      has(`${entry.name} ${entry.title}`),
+      has(`${entry.title} ${describe(entry)} ${entry.borrows ?? ""}`),
+    ].indexOf(true);
   return site.models.filter((entry) => rank(entry) >= 0).sort((a, b) => rank(a) - rank(b));
 }
 

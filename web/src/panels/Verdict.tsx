@@ -30,7 +30,8 @@ function Bounds({ report }: { report: Report }) {
 export function Verdict() {
   const run = overview.value;
   const stale = (result.value?.diagnostics.length ?? 0) > 0;
-  if (!run) return <section class="panel verdict">{stale ? "Nothing to show until the source runs." : "Loading…"}</section>;
+  if (!run)
+    return <section class="panel verdict">{stale ? "Nothing to show until the source runs." : "Loading…"}</section>;
   const { report, machine } = run;
   const [, figure, rest] = /^(.*?cycles per iteration)(.*)$/.exec(report.verdict) ?? [];
   const loopBuffer = `${report.fits_loop_buffer ? "fits" : "does not fit"} the ${machine.parameters.LoopMicroOpBufferSize}-entry loop buffer`;

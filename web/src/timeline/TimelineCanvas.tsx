@@ -24,7 +24,7 @@ function paint(canvas: HTMLCanvasElement): void {
   pen.scale(devicePixelRatio, devicePixelRatio);
   paintMinimap(pen, colour, view, minimap.value?.value ?? [], cycle.value);
   paintBands(pen, colour, view, run, selection);
-  paintRuler(pen, colour, view);
+  paintRuler(pen, colour, view, cycle.value);
   paintLabels(pen, colour, view, run);
   paintRows(pen, colour, view, value.rows, value.stride, selection);
   paintLanes(pen, colour, view, run, value);
@@ -50,7 +50,8 @@ function onPointerDown(down: PointerEvent): void {
     const { cycle, row, zoom } = view.camera;
     if (y < MINIMAP) seek(Math.floor(((offsetX - view.left) / view.width) * view.extent.cycles));
     else if (!inPlot) seek(Math.floor(view.cycleAt(offsetX)), false);
-    else if (dragged) moveTo({ zoom, cycle: cycle - (offsetX - x) / view.cycleWidth, row: row - (offsetY - y) / view.rowHeight });
+    else if (dragged)
+      moveTo({ zoom, cycle: cycle - (offsetX - x) / view.cycleWidth, row: row - (offsetY - y) / view.rowHeight });
   };
   move(down);
   canvas.setPointerCapture(down.pointerId);
@@ -63,7 +64,10 @@ function onWheel(event: WheelEvent): void {
   const view = viewport.value;
   if (!view) return;
   event.preventDefault();
-  if (event.ctrlKey || event.metaKey) return moveTo(view.zoomed(-event.deltaY / 200, event.offsetX, event.offsetY));
+  if (event.ctrlKey || event.metaKey) {
+    moveTo(view.zoomed(-event.deltaY / 200, event.offsetX, event.offsetY));
+    return;
+  }
   const [across, down] = event.shiftKey ? [event.deltaX + event.deltaY, 0] : [event.deltaX, event.deltaY];
   const rows = down / view.rowHeight;
   // Scrolling down follows the diagonal, so that the instructions stay in sight.

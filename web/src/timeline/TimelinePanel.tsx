@@ -7,10 +7,22 @@ import { TimelineCanvas } from "./TimelineCanvas";
 import { TimelineTable } from "./TimelineTable";
 
 const STAGES = [
-  { letter: "D", tone: "stage", label: "dispatch", about: "It enters the reorder buffer and waits for its turn.", outOfOrder: true },
+  {
+    letter: "D",
+    tone: "stage",
+    label: "dispatch",
+    about: "It enters the reorder buffer and waits for its turn.",
+    outOfOrder: true,
+  },
   { letter: "I", tone: "executing", label: "issue", about: "It starts on a unit, and executes for its latency." },
   { letter: "E", tone: "finished", label: "finish", about: "Its result is ready." },
-  { letter: "R", tone: "stage", label: "retire", about: "It leaves the reorder buffer, in program order.", outOfOrder: true },
+  {
+    letter: "R",
+    tone: "stage",
+    label: "retire",
+    about: "It leaves the reorder buffer, in program order.",
+    outOfOrder: true,
+  },
 ];
 
 function Legend() {
@@ -48,7 +60,12 @@ export function TimelinePanel() {
           <button type="button" title="The whole run, and back (0)" onClick={zoomToFit}>
             Fit
           </button>
-          <button type="button" title="Show as a table (T)" aria-pressed={showTable.value} onClick={() => (showTable.value = !showTable.value)}>
+          <button
+            type="button"
+            title="Show as a table (T)"
+            aria-pressed={showTable.value}
+            onClick={() => (showTable.value = !showTable.value)}
+          >
             Table
           </button>
         </span>

@@ -91,7 +91,9 @@ export function TimelineTable() {
             Later
           </button>
         </caption>
-        <Headings names={["Iteration", "Line", "Instruction", "Dispatched", "Issued", "Finished", "Retired", "Waits"]} />
+        <Headings
+          names={["Iteration", "Line", "Instruction", "Dispatched", "Issued", "Finished", "Retired", "Waits"]}
+        />
         <tbody>
           {rows.map((row) => (
             <Row key={row.row} run={run} row={row} />

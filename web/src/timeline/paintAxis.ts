@@ -31,17 +31,24 @@ export function paintMinimap(pen: Pen, colour: Palette, view: Viewport, rows: Ti
     pen.fillStyle = pen.strokeStyle = colour("accent");
     pen.fillRect(view.left + (cycle + 0.5) * across - 1, 0, 2, MINIMAP);
     pen.lineWidth = 1.5;
-    pen.strokeRect(view.left + view.camera.cycle * across + 0.75, 0.75, Math.min(view.width, view.cycles * across) - 1.5, MINIMAP - 1.5);
+    pen.strokeRect(
+      view.left + view.camera.cycle * across + 0.75,
+      0.75,
+      Math.min(view.width, view.cycles * across) - 1.5,
+      MINIMAP - 1.5,
+    );
   });
 }
 
-export function paintRuler(pen: Pen, colour: Palette, view: Viewport): void {
-  const step = roundStep((16 + 12 * String(view.extent.cycles).length) / view.cycleWidth);
+export function paintRuler(pen: Pen, colour: Palette, view: Viewport, current: number): void {
+  const label = 8 + 7 * String(view.extent.cycles).length;
+  const step = roundStep((2 * label) / view.cycleWidth);
   const end = Math.min(view.camera.cycle + view.cycles, view.extent.cycles);
   pen.font = `11px ${colour("sans")}`;
   text(pen, "Cycle", view.left - 8, RULER_MIDDLE, colour("muted"), "right");
   for (let cycle = Math.ceil(view.camera.cycle / step) * step; cycle < end; cycle += step) {
-    text(pen, `${cycle}`, view.x(cycle + 0.5), RULER_MIDDLE, colour("muted"), "center");
+    const covered = Math.abs(cycle - current) * view.cycleWidth < label - 4;
+    if (!covered) text(pen, `${cycle}`, view.x(cycle + 0.5), RULER_MIDDLE, colour("muted"), "center");
     pen.fillStyle = colour("grid");
     pen.fillRect(Math.round(view.x(cycle)) - 1, view.top, 1, view.height);
   }
@@ -52,7 +59,13 @@ function laneLabel(lane: Lane): string {
   return `${lane.name}${lane.capacity > 1 ? ` ×${lane.capacity}` : ""}${lane.roles[0] ? ` · ${lane.roles[0]}` : ""}`;
 }
 
-export function paintLanes(pen: Pen, colour: Palette, view: Viewport, run: Overview, { occupancy, buckets }: Occupancy): void {
+export function paintLanes(
+  pen: Pen,
+  colour: Palette,
+  view: Viewport,
+  run: Overview,
+  { occupancy, buckets }: Occupancy,
+): void {
   const height = view.laneHeight - (view.laneHeight > 8 ? 2 : 1);
   pen.fillStyle = colour("border");
   pen.fillRect(0, view.lanesTop - 5, view.size.width, 1);
@@ -61,7 +74,8 @@ export function paintLanes(pen: Pen, colour: Palette, view: Viewport, run: Overv
     const top = view.lanesTop + index * view.laneHeight;
     const busy = run.report.pressure.find((unit) => lane.kind === "unit" && unit.unit === lane.name)?.busy;
     text(pen, laneLabel(lane), 8, top + height / 2, colour("text"));
-    if (busy !== undefined) text(pen, `${percent(busy)} busy`, view.left - 8, top + height / 2, colour("muted"), "right");
+    if (busy !== undefined)
+      text(pen, `${percent(busy)} busy`, view.left - 8, top + height / 2, colour("muted"), "right");
     pen.fillStyle = colour("band");
     pen.fillRect(view.left, top, view.width, height);
     clip(pen, view.left, top, view.width, height, () => {
@@ -82,7 +96,8 @@ export function paintCursor(pen: Pen, colour: Palette, view: Viewport, cycle: nu
   const [x, width] = [view.x(cycle), Math.max(2, view.cycleWidth)];
   clip(pen, view.left - 1, view.top, view.width + 1, view.size.height, () => {
     pen.fillStyle = colour("veil");
-    if (selected === undefined && view.camera.zoom > 0.6) pen.fillRect(x + width, view.top, view.extent.cycles * view.cycleWidth, view.size.height);
+    if (selected === undefined && view.camera.zoom > 0.6)
+      pen.fillRect(x + width, view.top, view.extent.cycles * view.cycleWidth, view.size.height);
     pen.strokeStyle = colour("accent");
     pen.lineWidth = 1;
     pen.strokeRect(x - 0.5, view.top - 1, width, view.size.height - view.top - 3);

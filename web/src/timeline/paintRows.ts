@@ -21,7 +21,13 @@ interface Segment {
 /** In painting order: where stages share a cycle, the later segment shows. */
 export function segments(row: TimelineRow): Segment[] {
   const cell = (start: number, tone: string, letter: string) => ({ start, end: start + 1, tone, letter });
-  const waits = row.waits.map(({ start, end, cause }) => ({ start, end, tone: cause, letter: CAUSES[cause].letter, outside: end <= row.dispatched && row.dispatched < row.issued }));
+  const waits = row.waits.map(({ start, end, cause }) => ({
+    start,
+    end,
+    tone: cause,
+    letter: CAUSES[cause].letter,
+    outside: end <= row.dispatched && row.dispatched < row.issued,
+  }));
   return [
     ...waits,
     cell(row.retired, "stage", "R"),
@@ -37,7 +43,10 @@ function paintRow(pen: Pen, colour: Palette, view: Viewport, row: TimelineRow, s
   const [gap, top] = [view.rowHeight >= 5 ? 1 : 0, view.y(row.row)];
   const height = view.rowHeight * stride - 2 * gap;
   for (const { start, end, tone, letter, outside } of segments(row)) {
-    const [first, last] = [Math.max(start, Math.floor(view.camera.cycle)), Math.min(end, view.camera.cycle + view.cycles)];
+    const [first, last] = [
+      Math.max(start, Math.floor(view.camera.cycle)),
+      Math.min(end, view.camera.cycle + view.cycles),
+    ];
     if (first >= last) continue;
     const inset = outside && labelled ? 2 : 0;
     pen.fillStyle = colour(tone);
@@ -69,7 +78,14 @@ function paintChain(pen: Pen, colour: Palette, view: Viewport, { chain }: Inspec
   });
 }
 
-export function paintRows(pen: Pen, colour: Palette, view: Viewport, rows: TimelineRow[], stride: number, selection?: Inspection): void {
+export function paintRows(
+  pen: Pen,
+  colour: Palette,
+  view: Viewport,
+  rows: TimelineRow[],
+  stride: number,
+  selection?: Inspection,
+): void {
   const lit = selection && new Set([...selection.chain.map((link) => link.row), ...selection.holders]);
   clip(pen, view.left, view.top, view.width, view.height, () => {
     pen.font = `600 ${Math.min(11, view.rowHeight * 0.7)}px ${colour("mono")}`;
@@ -95,7 +111,8 @@ export function paintBands(pen: Pen, colour: Palette, view: Viewport, run: Overv
     const first = Math.floor(view.camera.row / length) | 1;
     const end = length * view.rowHeight < 8 ? 0 : Math.min(view.camera.row + view.rows, view.extent.rows);
     for (let iteration = first; iteration * length < end; iteration += 2) band(iteration * length, length, "band");
-    for (const link of selection?.chain ?? []) band(link.row, 1, link.row === selection?.instruction.row ? "selected" : "chain");
+    for (const link of selection?.chain ?? [])
+      band(link.row, 1, link.row === selection?.instruction.row ? "selected" : "chain");
   });
 }
 
@@ -106,7 +123,11 @@ export function paintLabels(pen: Pen, colour: Palette, view: Viewport, run: Over
     pen.font = `${Math.max(9, Math.min(11.5, view.rowHeight * 0.8))}px ${colour("mono")}`;
     if (view.rowHeight < SMALLEST_LABELLED) {
       const step = roundStep(22 / (length * view.rowHeight));
-      for (let iteration = Math.ceil(view.camera.row / length / step) * step; iteration * length < end; iteration += step) {
+      for (
+        let iteration = Math.ceil(view.camera.row / length / step) * step;
+        iteration * length < end;
+        iteration += step
+      ) {
         text(pen, `iteration ${iteration} –`, view.left - 6, view.y(iteration * length) + 5, colour("muted"), "right");
       }
       return;

@@ -10,7 +10,14 @@ export function clip(pen: Pen, x: number, y: number, width: number, height: numb
 }
 
 /** Centred on `y`. */
-export function text(pen: Pen, words: string, x: number, y: number, colour: string, align: CanvasTextAlign = "left"): void {
+export function text(
+  pen: Pen,
+  words: string,
+  x: number,
+  y: number,
+  colour: string,
+  align: CanvasTextAlign = "left",
+): void {
   pen.fillStyle = colour;
   pen.textAlign = align;
   pen.textBaseline = "middle";

@@ -17,16 +17,28 @@ export const size = signal<Size>({ width: 0, height: 0 });
 const camera = signal<Camera>({ cycle: 0, row: 0, zoom: 1 });
 
 export function viewportOf({ report, lanes }: Overview): Viewport {
-  return new Viewport(size.value, { cycles: report.cycles, rows: report.instructions, lanes: lanes.length }, camera.value);
+  return new Viewport(
+    size.value,
+    { cycles: report.cycles, rows: report.instructions, lanes: lanes.length },
+    camera.value,
+  );
 }
 
 export const viewport = computed(() => overview.value && viewportOf(overview.value));
+
+/** A stride with a factor in common with the loop's length would never show some of its lines. */
+function strideFor(run: Overview, least: number): number {
+  const divisor = (a: number, b: number): number => (b === 0 ? a : divisor(b, a % b));
+  let stride = Math.ceil(least);
+  while (divisor(stride, run.report.lines.length) > 1) stride++;
+  return stride;
+}
 
 /** The rows and occupancy in sight, and a margin around them so that a move shows no gap. */
 export const inSight = query(
   (run) => {
     const view = viewportOf(run);
-    const stride = Math.ceil(1 / view.rowHeight);
+    const stride = strideFor(run, 1 / view.rowHeight);
     const bucket = Math.ceil(2 / view.cycleWidth);
     const around = (start: number, span: number, step: number) => ({
       first: Math.max(0, Math.floor((start - span / 2) / step) * step),
@@ -45,7 +57,7 @@ export const inSight = query(
 );
 
 export const minimap = query(
-  (run) => Math.ceil(run.report.instructions / MINIMAP_ROWS),
+  (run) => strideFor(run, run.report.instructions / MINIMAP_ROWS),
   (stride) => simulator.rows(0, MINIMAP_ROWS, stride),
 );
 

@@ -1,0 +1,27 @@
+import { expect, type Page } from "@playwright/test";
+import axe from "axe-core";
+import { test } from "./app";
+
+async function seriousViolations(page: Page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>("axe.run()");
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+}
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`axe finds nothing serious in the ${colorScheme} theme`, async ({ app, page }) => {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
+    await app.scrubber.fill("12");
+    await app.press("ArrowDown");
+    await expect(app.reason).toBeVisible();
+    expect(await seriousViolations(page)).toEqual([]);
+    await app.press("t");
+    await expect(page.getByRole("columnheader", { name: "Waits" })).toBeVisible();
+    expect(await seriousViolations(page)).toEqual([]);
+    await app.press("m");
+    await expect(page.getByRole("listbox")).toBeVisible();
+    expect(await seriousViolations(page)).toEqual([]);
+  });
+}

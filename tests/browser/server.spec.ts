@@ -1,0 +1,27 @@
+import { expect, test } from "@playwright/test";
+
+test("it listens on loopback", ({ baseURL }) => {
+  expect(baseURL).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/$/);
+});
+
+test("model files are compressed, and cached for good at their hashed address", async ({ request }) => {
+  const [address = ""] = (await (await request.get("/")).text()).match(/models\/aarch64\/olympus\.toml\?\w+/) ?? [];
+  const response = await request.get(address, { headers: { "accept-encoding": "br" } });
+  expect(response.headers()).toMatchObject({ "content-encoding": "br", "cache-control": /immutable/ });
+  expect(await response.text()).toContain("IssueWidth = 10");
+
+  const plain = await request.get("/models/aarch64/olympus.toml?outdated");
+  expect(plain.headers()["cache-control"]).toBe("no-cache");
+  const again = await request.get("/models/aarch64/olympus.toml", {
+    headers: { "if-none-match": plain.headers().etag },
+  });
+  expect(again.status()).toBe(304);
+});
+
+test("the catalogue names files that exist, and nothing else is hosted", async ({ request }) => {
+  const { models } = await (await request.get("/api/models")).json();
+  const files = new Set(models.map((model) => model.file));
+  expect(files.size).toBe(27);
+  for (const file of files) await expect(await request.head(`/models/${file}`)).toBeOK();
+  for (const path of ["/models/Cargo.toml", "/assets/missing.js"]) expect((await request.get(path)).status()).toBe(404);
+});

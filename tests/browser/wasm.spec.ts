@@ -1,0 +1,57 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { expect, test } from "@playwright/test";
+import { initSync, Model, Table, Viewer } from "../../web/generated/core.js";
+import { BINARY, inRepository } from "./binary";
+
+const read = (path: string) => readFileSync(inRepository(path), "utf8");
+
+/** The recorded loops that llvm-mca runs on `model`. */
+function loopsFor(model: string): string {
+  const [heading, ...rows] = read("tests/reference/totals.txt")
+    .trim()
+    .split("\n")
+    .map((line) => line.split(" "));
+  const loops = read("tests/reference/loops.s").split(/(?<=LLVM-MCA-END\n)/);
+  return loops.filter((_, at) => rows[at][heading.indexOf(model)] !== "-").join("");
+}
+
+for (const [name, assume] of [
+  ["olympus", "hardware"],
+  ["cortex-a55", "hardware"],
+  ["apple-a7", "llvm-mca"],
+] as const) {
+  test(`wasm and native give the same report and trace on ${name}`, () => {
+    initSync({ module: readFileSync(inRepository("web/generated/core_bg.wasm")) });
+    const [model, table] = [
+      new Model(read(`models/aarch64/${name}.toml`), name),
+      new Table("aarch64", read("models/aarch64/forms.txt")),
+    ];
+    const source = loopsFor(name);
+    const options = [
+      "analyze",
+      "-",
+      "--model",
+      name,
+      "--assume",
+      assume,
+      "--iterations",
+      "20",
+      "--timeline",
+      "20",
+      "--json",
+    ];
+    const { regions } = JSON.parse(execFileSync(BINARY, options, { input: source, maxBuffer: 1 << 28 }).toString());
+    expect(regions.length).toBeGreaterThan(80);
+    for (const native of regions) {
+      const viewer = new Viewer(
+        { version: 1, model: name, source, iterations: 20, assume, set: {}, region: native.name },
+        model,
+        table,
+      );
+      const wasm = { ...viewer.overview().report, timeline: viewer.rows(0, native.instructions, 1, true) };
+      expect(JSON.stringify(wasm)).toBe(JSON.stringify(native));
+      viewer.free();
+    }
+  });
+}

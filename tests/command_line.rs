@@ -1,0 +1,109 @@
+//! The `pipescope` binary, as scripts and people call it.
+
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const DOT: &str = include_str!("fixtures/dot.s");
+
+struct Done {
+    status: i32,
+    out: String,
+    errors: String,
+}
+
+fn pipescope(arguments: &str, input: impl AsRef<[u8]>) -> Done {
+    let mut stdin = tempfile::tempfile().unwrap();
+    stdin.write_all(input.as_ref()).and_then(|()| stdin.rewind()).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_pipescope"));
+    let done = command.current_dir("../tests/fixtures").args(arguments.split(' ')).stdin(stdin).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Done { status: done.status.code().unwrap(), out: text(done.stdout), errors: text(done.stderr) }
+}
+
+fn report(arguments: &str, input: impl AsRef<[u8]>) -> Value {
+    let done = pipescope(&format!("{arguments} --json"), input);
+    assert_eq!((done.status, done.errors.as_str()), (0, ""));
+    serde_json::from_str(&done.out).unwrap()
+}
+
+#[test]
+fn the_report_for_people() {
+    insta::assert_snapshot!(pipescope("analyze dot.s --model olympus --timeline 2", "").out);
+}
+
+#[test]
+fn json_has_the_documented_fields() {
+    let region = &report("analyze - --model olympus --timeline 2", DOT)["regions"][0];
+    let summary = ["name", "instructions", "cycles", "cycles_per_iteration"].map(|field| &region[field]);
+    assert_eq!(json!(summary), json!([".LBB0_1", 500, 211, 2.0]));
+    assert_eq!(region["timeline"].as_array().unwrap().len(), 10);
+    let row = ["iteration", "index", "dispatched", "issued", "executed", "retired"]
+        .map(|field| &region["timeline"][0][field]);
+    assert_eq!(json!(row), json!([0, 0, 0, 1, 7, 8]));
+}
+
+#[test]
+fn options_reach_the_simulation() {
+    let figure = |options: &str, field: &str| {
+        report(&format!("analyze dot.s -m olympus {options}"), "")["regions"][0][field].clone()
+    };
+    assert_eq!(figure("--iterations 7", "instructions"), 35);
+    assert_eq!(figure("--set IssueWidth=1", "cycles_per_iteration"), 7.0);
+    assert_eq!(figure("--assume llvm-mca", "name"), "whole text");
+}
+
+#[test]
+fn a_model_file_runs() {
+    let region = &report("analyze - --model toy.toml", "mul x0, x0, x1\nadd x2, x2, #1\n")["regions"][0];
+    assert_eq!(region["verdict"], "5.0 cycles per iteration, limited by the chain through x0 (line 1).");
+}
+
+#[test]
+fn files_as_windows_saves_them_read_the_same() {
+    let text = format!("\u{feff}// größe\n{DOT}").replace('\n', "\r\n");
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1 = [b"// gr\xf6\xdfe\n", DOT.as_bytes()].concat();
+    let clean = report("analyze - -m olympus", format!("\n{DOT}"));
+    for saved in [text.into_bytes(), utf16, latin1] {
+        assert_eq!(report("analyze - -m olympus", saved), clean);
+    }
+}
+
+#[test]
+fn models_lists_every_cpu_and_who_borrows() {
+    let models = report("models", "")["models"].as_array().unwrap().clone();
+    assert_eq!(models.iter().filter(|model| model["borrows"].is_null()).count(), 27);
+    let text = pipescope("models", "").out;
+    assert!(
+        text.lines().any(|line| line.starts_with("grace ") && line.ends_with("borrows the model of Arm Neoverse V2"))
+    );
+}
+
+#[test]
+fn bad_input_exits_with_1_and_shows_its_place() {
+    let done = pipescope("analyze - -m olympus", "add x0, x0, x1\n/* é */ fmull d0, d1, d2\n");
+    assert_eq!((done.status, done.out.as_str()), (1, ""));
+    insta::assert_snapshot!(done.errors);
+    for (arguments, words) in [
+        ("analyze dot.s -m olimpus", "did you mean `olympus`?"),
+        ("analyze missing.s -m olympus", "cannot read missing.s"),
+        ("analyze dot.s -m dot.c", "line 1: in the model dot.c"),
+        ("analyze dot.s -m olympus --region .L9", "the source has `.LBB0_1` and `whole text`"),
+        ("analyze dot.s -m olympus --set IssueWith=2", "did you mean `IssueWidth`?"),
+        ("analyze dot.s -m olympus --iterations 400000000", "more than the limit"),
+    ] {
+        let done = pipescope(arguments, "");
+        assert!(done.status == 1 && done.errors.contains(words), "{arguments}: {}", done.errors);
+    }
+}
+
+#[test]
+fn bad_usage_exits_with_2() {
+    for arguments in
+        ["analyze dot.s", "analyse", "analyze - -m olympus --assume x", "analyze - -m olympus --iterations 0"]
+    {
+        assert_eq!(pipescope(arguments, "").status, 2, "{arguments}");
+    }
+}

@@ -1,0 +1,87 @@
+//! Verdicts, bounds and costs.
+
+use itertools::Itertools;
+use pipescope_core::scenario::{Assume, Scenario};
+use pipescope_models::EXAMPLES;
+
+use crate::{run, try_run, with};
+
+#[test]
+fn each_example_shows_what_it_is_about() {
+    let verdicts = EXAMPLES
+        .iter()
+        .map(|example| format!("{}: {}", example.title, run(&example.model, &example.source).report.analysis.verdict));
+    insta::assert_snapshot!(verdicts.format("\n").to_string(), @"
+    Dot product: 2.0 cycles per iteration, limited by the chain through v0 (line 7).
+    Dot product with four sums: 2.0 cycles per iteration, limited by the chain through v0 (line 9).
+    Pointer chasing: 4.0 cycles per iteration, limited by the chain through x0 (line 4).
+    Waiting for the divider: 5.13 cycles per iteration, limited by the 2 V02 units (vector, FP divide).
+    Running out of width: 4.0 cycles per iteration, limited by the issue width (11 micro-ops at 3 a cycle), with slots left empty before lines 7 and 8.
+    A full reorder buffer: 8.22 cycles per iteration, limited by the 128-entry reorder buffer, which fills while line 11 runs.
+    Stalls on an in-order core: 20.0 cycles per iteration, limited by in-order stalls, chiefly where line 6 waits 4 cycles for s2 from line 5.
+    The same loop, scheduled: 12.0 cycles per iteration, limited by in-order stalls, chiefly where line 12 waits 2 cycles for s4 from line 10.
+    An SVE gather: 1.33 cycles per iteration, limited by the issue width, with slots left empty before lines 4 and 6.
+    Small queues: 6.0 cycles per iteration, limited by the chain through w0 (lines 4 and 5).
+    ");
+}
+
+#[test]
+fn a_chain_may_take_two_iterations_to_close() {
+    let analysis = run("olympus", "fmul d2, d0, d5\nfadd d0, d1, d5\nfadd d1, d2, d5\nadd x0, x0, #1").report.analysis;
+    assert_eq!((analysis.bounds.chain.cycles, analysis.cycles_per_iteration), (3.5, 3.5));
+    assert_eq!(analysis.bounds.chain.by, "the chain through d0 and d1 (lines 1, 2 and 3)");
+    assert_eq!(analysis.lines.iter().map(|line| line.cost).collect_vec(), [1.5, 1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn overlapping_names_and_flags_carry_dependences() {
+    let chain = |source| run("neoverse-n1", source).report.analysis.bounds.chain.cycles;
+    assert_eq!(chain("add w0, w1, #1\nadd x1, x0, #1"), 2.0);
+    assert_eq!(chain("fadd s0, s1, s1\nfadd v1.2d, v0.2d, v0.2d"), 4.0);
+    assert_eq!(chain("cmp x0, x1\ncset x0, eq"), 2.0);
+    assert_eq!(chain("subs xzr, x0, #1\nadd x0, xzr, x1"), 0.0);
+}
+
+#[test]
+fn lines_that_share_a_busy_resource_share_its_cost() {
+    let analysis = run("neoverse-n1", "ldr x0, [x9]\nldr x1, [x9]\nldr x2, [x9]\nldr x3, [x9]").report.analysis;
+    assert_eq!(analysis.verdict, "2.0 cycles per iteration, limited by the 2 L units (load, store).");
+    assert_eq!(analysis.lines.iter().map(|line| line.cost).collect_vec(), [0.5; 4]);
+    assert_eq!(
+        analysis.pressure.iter().filter(|unit| unit.cycles > 0.0).map(|unit| (&*unit.unit, unit.busy)).collect_vec(),
+        [("L", 1.0)]
+    );
+}
+
+#[test]
+fn the_steady_state_does_not_depend_on_the_iterations_asked_for() {
+    let once = try_run(&Scenario { iterations: 1, ..Scenario::new("olympus", "ldr x0, [x0]") }).unwrap().report;
+    assert_eq!((once.cycles, once.analysis.cycles_per_iteration), (7, 4.0));
+}
+
+#[test]
+fn quirks_apply_only_when_asked_for() {
+    for (source, hardware, mca) in [
+        ("cset w5, eq\ncsinc w0, w0, w0, eq", 103, 28),
+        ("cmp w0, #0\nsubs w0, w0, #1", 103, 37),
+        ("bl function", 28, 127),
+    ] {
+        let cycles = |assume| try_run(&Scenario { assume, ..Scenario::new("olympus", source) }).unwrap().report.cycles;
+        assert_eq!((cycles(Assume::Hardware), cycles(Assume::LlvmMca)), (hardware, mca), "{source}");
+    }
+}
+
+#[test]
+fn a_gap_in_an_incomplete_model_is_a_marked_guess() {
+    let mut scenario = with("olympus", "CompleteModel", "false", "ldadd x0, x0, [x1]");
+    scenario.set.insert("LoadLatency".to_owned(), "9".to_owned());
+    let analysis = try_run(&scenario).unwrap().report.analysis;
+    assert_eq!(analysis.verdict, "At a guess, 9.0 cycles per iteration, limited by the chain through x0 (line 1).");
+    assert_eq!(analysis.notes, ["The timing of line 1 is a guess: the model has no timing for it."]);
+}
+
+#[test]
+fn the_loop_buffer_holds_so_many_micro_ops() {
+    let fits = |count| run("olympus", &"add x0, x1, #1\n".repeat(count)).report.analysis.fits_loop_buffer;
+    assert_eq!((fits(16), fits(17)), (Some(true), Some(false)));
+}

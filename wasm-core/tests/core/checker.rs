@@ -1,0 +1,208 @@
+//! Checks a trace against the model by brute force. It shares no code with the engines or their dependence finder.
+
+use std::collections::HashMap;
+
+use pipescope_core::model::Model;
+use pipescope_core::program::{Operation, Program};
+use pipescope_core::trace::{Cause, Cycle, Row, Trace, Wait};
+
+pub struct Checker<'a> {
+    pub model: &'a Model,
+    pub program: &'a Program,
+    pub trace: &'a Trace,
+}
+
+impl Checker<'_> {
+    pub fn check(&self) {
+        let held = self.units_are_not_overbooked();
+        self.width_is_kept();
+        for row in 0..self.trace.rows() as usize {
+            self.stages_are_in_order(row);
+            for (producer, ready) in self.operands(row) {
+                assert!(self.trace.issued[row] >= ready, "row {row} issues before its operand from row {producer}");
+            }
+            self.every_idle_cycle_has_one_cause(row);
+            self.trace.waits(row as Row).for_each(|wait| self.cause_is_true(row, wait, &held));
+        }
+        if self.model.parameters.is_out_of_order() {
+            (0..self.trace.cycles).for_each(|cycle| self.buffers_are_not_overfull(cycle));
+        }
+    }
+
+    fn operation(&self, row: usize) -> &Operation {
+        &self.program.operations[row % self.program.operations.len()]
+    }
+
+    /// Each producer of a value that `row` reads, and when `row` may issue as far as that value goes.
+    fn operands(&self, row: usize) -> Vec<(usize, Cycle)> {
+        let mut found = Vec::new();
+        for (position, reads) in self.operation(row).instruction.meaning.reads.iter().enumerate() {
+            for read in reads.iter().filter(|read| !self.model.isa.is_constant(read.register)) {
+                found.extend((0..row).rev().find_map(|earlier| {
+                    let producer = self.operation(earlier);
+                    let writes = &producer.instruction.meaning.writes;
+                    let write =
+                        writes.iter().rposition(|entry| entry.iter().any(|write| write.register == read.register))?;
+                    let result = producer.class.result(write);
+                    let delay = result.latency as i32 - self.operation(row).class.advance(position, result);
+                    Some((earlier, self.trace.issued[earlier] + delay.max(0) as u32))
+                }));
+            }
+        }
+        found
+    }
+
+    fn stages_are_in_order(&self, row: usize) {
+        let Trace { dispatched, issued, executed, retired, .. } = self.trace;
+        assert!(dispatched[row] <= issued[row] && issued[row] + self.operation(row).latency <= executed[row]);
+        assert!(executed[row] <= retired[row] && retired[row] < self.trace.cycles);
+        assert!(row == 0 || dispatched[row - 1] <= dispatched[row]);
+        if self.model.parameters.is_out_of_order() {
+            assert!(executed[row] < retired[row] && (row == 0 || retired[row - 1] <= retired[row]));
+        } else {
+            assert_eq!(dispatched[row], issued[row]);
+        }
+        if self.operation(row).instruction.meaning.stores {
+            assert!((0..row).all(|older| !self.operation(older).accesses_memory() || issued[older] <= issued[row]));
+        }
+    }
+
+    /// Returns who holds each unit in each cycle.
+    fn units_are_not_overbooked(&self) -> HashMap<(u8, Cycle), Row> {
+        let mut held = HashMap::new();
+        for hold in &self.trace.holds {
+            for cycle in self.trace.hold_cycles(hold) {
+                assert_eq!(
+                    held.insert((hold.unit, cycle), hold.row),
+                    None,
+                    "unit {} is taken twice in cycle {cycle}",
+                    hold.unit
+                );
+            }
+        }
+        for row in 0..self.trace.rows() {
+            let own: Vec<_> = self.trace.holds.iter().filter(|hold| hold.row == row).collect();
+            let uses = &self.operation(row as usize).class.uses;
+            for wanted in uses {
+                let resource = self.model.resource(wanted.resource);
+                let serves = own
+                    .iter()
+                    .any(|hold| resource.units >> hold.unit & 1 == 1 && u32::from(hold.cycles) == wanted.cycles);
+                let inner = uses
+                    .iter()
+                    .filter(|other| *other != wanted && resource.encloses(self.model.resource(other.resource)));
+                assert!(
+                    serves || inner.count() as u32 >= resource.members.count_ones(),
+                    "row {row} has no {}",
+                    resource.name
+                );
+            }
+        }
+        held
+    }
+
+    fn width_is_kept(&self) {
+        let width = self.model.parameters.issue_width;
+        let mut next_slot = 0;
+        for (row, cycle) in self.trace.dispatched.iter().enumerate() {
+            let micro_ops = self.operation(row).class.micro_ops;
+            next_slot = next_slot.max(cycle * width);
+            let needed = if micro_ops > width { 1 } else { micro_ops };
+            assert!(next_slot + needed <= (cycle + 1) * width, "row {row} has no slot in cycle {cycle}");
+            next_slot += micro_ops;
+        }
+    }
+
+    fn buffer_use(&self, cycle: Cycle) -> u32 {
+        let inside = (0..self.trace.rows() as usize)
+            .filter(|row| (self.trace.dispatched[*row]..self.trace.retired[*row]).contains(&cycle));
+        inside.map(|row| self.entries(row)).sum()
+    }
+
+    fn entries(&self, row: usize) -> u32 {
+        self.operation(row).class.micro_ops.clamp(1, self.model.parameters.micro_op_buffer_size)
+    }
+
+    fn queued(&self, resource: u8, cycle: Cycle) -> u32 {
+        let queue = self.model.resource(resource);
+        let enters = |row: &usize| {
+            self.operation(*row)
+                .class
+                .uses
+                .iter()
+                .any(|entry| entry.resource == resource || queue.encloses(self.model.resource(entry.resource)))
+        };
+        let waiting = (0..self.trace.rows() as usize)
+            .filter(|row| (self.trace.dispatched[*row]..self.trace.issued[*row]).contains(&cycle));
+        waiting.filter(enters).count() as u32
+    }
+
+    fn retiring(&self, cycle: Cycle) -> u32 {
+        self.trace.retired.iter().filter(|retired| **retired == cycle).count() as u32
+    }
+
+    fn buffers_are_not_overfull(&self, cycle: Cycle) {
+        let parameters = &self.model.parameters;
+        assert!(self.buffer_use(cycle) <= parameters.micro_op_buffer_size);
+        assert!(parameters.max_retire_per_cycle == 0 || self.retiring(cycle) <= parameters.max_retire_per_cycle);
+        for (id, resource) in (0..).zip(&self.model.resources) {
+            assert!(resource.buffer.is_none_or(|size| self.queued(id, cycle) <= size));
+        }
+    }
+
+    fn every_idle_cycle_has_one_cause(&self, row: usize) {
+        let Trace { dispatched, issued, executed, retired, .. } = self.trace;
+        let arrived = if row == 0 { 0 } else { dispatched[row - 1] };
+        let idle: Vec<Cycle> = (arrived..dispatched[row])
+            .chain(dispatched[row] + 1..issued[row])
+            .chain(executed[row] + 1..retired[row])
+            .collect();
+        let mut explained: Vec<Cycle> = self.trace.waits(row as Row).flat_map(|wait| wait.start..wait.end).collect();
+        explained.sort();
+        assert_eq!(explained, idle, "the waiting cycles of row {row}");
+    }
+
+    fn cause_is_true(&self, row: usize, wait: Wait, held: &HashMap<(u8, Cycle), Row>) {
+        let Trace { dispatched, issued, executed, retired, .. } = self.trace;
+        let (blocker, last, parameters) = (wait.blocker as usize, wait.end - 1, &self.model.parameters);
+        let mut cycles = wait.start..wait.end;
+        let is_true = match wait.cause {
+            Cause::Operand { .. } => self.operands(row).contains(&(blocker, wait.end)),
+            Cause::Unit { resource } => {
+                let uses = &self.operation(blocker).class.uses;
+                let closes =
+                    uses.iter().any(|entry| entry.resource == resource && issued[blocker] + entry.cycles > last);
+                let holds = (0..64).any(|unit| held.get(&(unit, last)) == Some(&wait.blocker));
+                // With one request, nothing but a full resource can block it.
+                let resource = self.model.resource(resource);
+                let full =
+                    |cycle| (0..64).all(|unit| resource.units >> unit & 1 == 0 || held.contains_key(&(unit, cycle)));
+                (holds || closes) && (self.operation(row).class.uses.len() > 1 || resource.is_group || cycles.all(full))
+            }
+            Cause::MemoryOrder => {
+                blocker < row && self.operation(blocker).accesses_memory() && issued[blocker] == wait.end
+            }
+            Cause::IssueWidth => {
+                let recent =
+                    (0..row).filter(|older| dispatched[*older] + self.operation(*older).class.micro_ops.max(1) > last);
+                let taken: u32 = recent.map(|older| self.operation(older).class.micro_ops).sum();
+                blocker + 1 == row && taken + self.operation(row).class.micro_ops.max(1) > parameters.issue_width
+            }
+            Cause::IssueGroup => self.operation(row).class.begin_group || self.operation(blocker).class.end_group,
+            Cause::ReorderBuffer => {
+                retired[blocker] == wait.end
+                    && cycles.all(|cycle| self.buffer_use(cycle) + self.entries(row) > parameters.micro_op_buffer_size)
+            }
+            Cause::Queue { resource } => {
+                issued[blocker] == wait.end
+                    && cycles.all(|cycle| Some(self.queued(resource, cycle)) == self.model.resource(resource).buffer)
+            }
+            Cause::WriteBackOrder => blocker < row && last + self.operation(row).first_result < executed[blocker],
+            Cause::RetireOrder => blocker < row && executed[blocker] == last,
+            Cause::RetireWidth => {
+                retired[blocker] == last && cycles.all(|cycle| self.retiring(cycle) == parameters.max_retire_per_cycle)
+            }
+        };
+        assert!(is_true, "row {row}: {wait:?}");
+    }
+}

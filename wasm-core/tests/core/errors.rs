@@ -1,0 +1,81 @@
+//! What bad input is told.
+
+use itertools::Itertools;
+use pipescope_core::diagnostic::{Fix, Span};
+use pipescope_core::scenario::Scenario;
+
+use crate::{try_run, with};
+
+fn refusal(scenario: &Scenario) -> String {
+    try_run(scenario).err().unwrap_or_else(|| panic!("{} runs", scenario.source)).iter().join("\n")
+}
+
+#[test]
+fn each_mistake_is_named() {
+    let sources = [
+        "nop\nfmull d0, d1, d2",
+        "b.nee top",
+        "add x0, x1, x32",
+        "ldr x0, x32",
+        "add x0, w1, x2",
+        "add x0, x1, x2, lls #2",
+        "fadd v0.4s, v1.3s, v2.4s",
+        "csel x0, x1, x2, eqq",
+        "prfm pldl1kep, [x0]",
+        "add x0, x1",
+        "ldr x0, [x1",
+        "add x0, x1, #4q",
+        "nop; fmull d0, d1, d2",
+        "smstart",
+        "fmopa za0.s, p0/m, p1/m, z0.s, z1.s",
+        "abs x0, x1",
+        "ldadd x0, x1, [x2]",
+        "addq %rsi, %rax\nimulq %rax, %rax",
+        "mov rax, QWORD PTR [rdi+8]",
+        "lw a4, 0(a5)\naddi a4, a4, 1",
+        ".rept 4\nnop\n.endr",
+        "#ifdef FAST\nnop\n#endif",
+        ".inst 0xd503201f",
+        "nop /* open",
+        "nop\n// LLVM-MCA-END",
+        "// nothing\n",
+        "\u{7f}ELF\0",
+    ];
+    let told = sources.map(|source| format!("{source:?}\n    {}", refusal(&Scenario::new("olympus", source))));
+    insta::assert_snapshot!(told.join("\n"));
+}
+
+#[test]
+fn an_error_has_its_columns_as_an_editor_counts_them() {
+    let errors = try_run(&Scenario::new("olympus", "/* 😀 */ add x0, x1, x32")).err().unwrap();
+    assert_eq!(errors[0].span, Some(Span { line: 1, start: 21, end: 24 }));
+    assert!(matches!(&errors[0].fix, Some(Fix::Replace { text }) if text.starts_with("x3")));
+}
+
+#[test]
+fn a_borrower_has_its_own_features() {
+    let source = "sdot v0.4s, v1.16b, v2.16b";
+    assert_eq!(
+        refusal(&Scenario::new("cortex-a57", source)),
+        "line 1: `sdot` needs DOTPROD, which Arm Cortex-A57 lacks"
+    );
+    assert!(try_run(&Scenario::new("cortex-a78", source)).is_ok());
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let nops = |count| Scenario::new("olympus", "nop\n".repeat(count));
+    for (scenario, words) in [
+        (nops(20_001), "20001 instructions in one region"),
+        (nops(1_100_000), "larger than the limit of 4 MiB"),
+        (Scenario { iterations: 1_000_001, ..nops(1) }, "limit of 1000000 for a timeline"),
+        (Scenario { iterations: 0, ..nops(1) }, "at least one iteration"),
+        (Scenario { version: 2, ..nops(1) }, "in format 2"),
+        (Scenario::new("olympus", format!("add {}", "x0, ".repeat(1000))), "limit of 2000 characters"),
+        (with("olympus", "IssueWidth", "0", "nop"), "IssueWidth must be from 1 to 64, not 0"),
+        (with("olympus", "CompleteModel", "perhaps", "nop"), "must be true or false"),
+    ] {
+        assert!(refusal(&scenario).contains(words), "{words}");
+    }
+    assert_eq!(refusal(&Scenario::new("olympus", "bad\n".repeat(1000))).lines().count(), 20);
+}

@@ -1,0 +1,97 @@
+//! Assembly as people write, save and paste it.
+
+use itertools::Itertools;
+use pipescope_core::scenario::Scenario;
+
+use crate::job;
+
+/// Each region's opcodes, with the registers that they write and read.
+fn meaning(source: &str) -> Vec<Vec<String>> {
+    let job = job(&Scenario::new("olympus", source)).unwrap_or_else(|errors| panic!("{source}\n{errors:?}"));
+    let describe = |index: &usize| {
+        let meaning = &job.listing.instructions[*index].meaning;
+        let registers = [&meaning.writes, &meaning.reads]
+            .map(|side| side.iter().flatten().map(|access| access.register.0).join(","));
+        format!("{} {registers:?}", meaning.opcode)
+    };
+    job.regions.iter().map(|region| region.instructions.iter().map(describe).collect()).collect()
+}
+
+fn regions(source: &str) -> Vec<String> {
+    let job = job(&Scenario::new("olympus", source)).unwrap();
+    let lines = |indices: &[usize]| indices.iter().map(|index| job.listing.instructions[*index].span.line).join(" ");
+    job.regions.iter().map(|region| format!("{}: {}", region.name, lines(&region.instructions))).collect()
+}
+
+#[test]
+fn every_way_to_write_a_loop_reads_alike() {
+    let clean = meaning(".L1:\nldr x1, [x0, #-8]\nsubs x2, x2, x1\nb.ne .L1\n");
+    for source in [
+        "LOOP:\n  LDR X1, [X0, #-8]\n  SUBS X2, X2, X1\n  B.NE LOOP",
+        "\u{feff}.L1:\r\n\tldr\tx1, [x0, -8]\r\n\r\n\tsubs\tx2, x2, x1\r\n\tbne\t.L1\r\n\u{1a}",
+        ".L1:\rldr x1, [x0, -8]\rsubs x2, x2, x1\rb.any .L1",
+        "```asm\n.L1:\n\u{a0}ldr\u{a0}x1,\u{a0}[x0, #\u{2212}8]\u{200b}\nsubs x2, x2, x1\nb.ne .L1\n```",
+        "/* one\n two */ 1: ldr x1, [x0, #-8] // load\n# note\nsubs x2, /* é */ x2, x1 @ count\nb.ne 1b # again",
+        "1: ldr x1, [x0, #-8]; subs x2, x2, x1; b.ne 1b",
+        "LBB0_1: ; =>This Inner Loop Header: Depth=1\n; %bb.1:\nldr x1, [x0, #-8] ; 8-byte Folded Reload\nsubs x2, x2, x1 ; subtract x1 from it\nb.ne LBB0_1",
+        "\"@feat.00\" = 0\n.equ STEP, 4\nBACK = -2 * STEP\nsum .req x2\n.ascii \"/* ; //\"\ntop: ldr x1, [x0, #BACK]\nsubs sum, sum, x1\nb.ne top",
+        "sum(long const*, long):\nmov x3, x0\n.L2:\nldr x1, [x0, #-8]\nsubs x2, x2, x1\nb.ne .L2\nb other::done(long, int)",
+        "a.o:     file format elf64-littleaarch64\n\nDisassembly of section .text:\n\n0000000000000000 <sum>:\n   0:\taa0003e3 \tmov\tx3, x0\n   4:\tf85f8001 \tldur\tx1, [x0, #-8]\n\t\t\t4: R_AARCH64_NONE\tx\n   8:\teb010042 \tsubs\tx2, x2, x1\n   c:\t54ffffc1 \tb.ne\t4 <sum+0x4>  // b.any\n\t...",
+        "  4005d0: 01 80 5f f8  ldur x1, [x0, #-0x8]\n  4005d4: 42 00 01 eb  subs x2, x2, x1\n  4005d8: c1 ff ff 54  b.ne 0x4005d0 <sum>",
+        "Dump of assembler code for function sum:\n   0x00000000004005d0 <+0>:\tldur\tx1, [x0, #-8]\n=> 0x00000000004005d4 <+4>:\tsubs\tx2, x2, x1\n   0x00000000004005d8 <+8>:\tb.ne\t0x4005d0 <sum>\nEnd of assembler dump.",
+        "b1: ldr x1, [x0, #-8]\nsubs x2, x2, x1\nb.ne b1",
+    ] {
+        assert_eq!(meaning(source), clean, "{source}");
+    }
+}
+
+#[test]
+fn aliases_mean_what_they_stand_for() {
+    for (alias, plain) in [
+        ("uxtl v0.8h, v1.8b", "ushll v0.8h, v1.8b, #0"),
+        ("ins v0.s[1], w1", "mov v0.s[1], w1"),
+        ("ld1w z0.s, p0/z, [x0]", "ld1w { z0.s }, p0/z, [x0, #0, mul vl]"),
+        ("ld4 {v30.4s - v1.4s}, [x0]", "ld4 {v30.4s, v31.4s, v0.4s, v1.4s}, [x0]"),
+        ("fmla v0.4s, v1.4s, v2.4s[1]", "fmla v0.4s, v1.4s, v2.s[1]"),
+        ("fmla.4s v0, v1, v2", "fmla v0.4s, v1.4s, v2.4s"),
+        ("add x0, x0, #-4", "sub x0, x0, #4"),
+        ("ldr x0, [x1, #3]", "ldur x0, [x1, #3]"),
+        ("ldr x0, [x1, :got_lo12:table]", "ldr x0, [x1, #8]"),
+        ("add x0, x1, _table@PAGEOFF", "add x0, x1, #8"),
+        ("adrp x0, _table@PAGE", "adrp x0, table"),
+        ("ldr x0, =0x1122334455", "ldr x0, constant"),
+        ("mov x0, #-2", "movn x0, #1"),
+        ("mov x0, #0xff00ff00ff00ff00", "orr x0, xzr, #0xff00ff00ff00ff00"),
+        ("mov fp, sp", "add x29, sp, #0"),
+        ("fmov d0, #0.0", "fmov d0, xzr"),
+    ] {
+        assert_eq!(meaning(alias), meaning(plain), "{alias}");
+    }
+}
+
+#[test]
+fn only_innermost_loops_are_regions() {
+    let nest = "outer: mov x1, #0\ninner: add x1, x1, #1\ncbnz x1, inner\ncbnz x0, outer\nnext: nop\nb next";
+    assert_eq!(regions(nest), ["inner: 2 3", "next: 5 6"]);
+}
+
+#[test]
+fn a_jump_back_from_an_outlying_block_is_no_loop() {
+    assert_eq!(regions("cbz x0, slow\ndone: mov x0, #1\nret\nslow: mov x1, #2\nb done"), ["whole text: 1 2 3 4 5"]);
+}
+
+#[test]
+fn a_way_out_of_a_loop_is_not_part_of_it() {
+    assert_eq!(regions("top: cbnz x0, 1f\nmov x0, #0\nret\n1: sub x0, x0, #1\nb top"), ["top: 1 4 5"]);
+}
+
+#[test]
+fn markers_come_before_loops_and_may_overlap() {
+    let source = "# LLVM-MCA-BEGIN a\n1: nop\n// LLVM-MCA-BEGIN b\nb 1b\n# LLVM-MCA-END a\nnop ; LLVM-MCA-END\n/* LLVM-MCA-BEGIN */\nnop";
+    assert_eq!(regions(source), ["a: 2 4", "b: 4 6", "region at line 8: 8"]);
+}
+
+#[test]
+fn loops_with_one_label_get_two_names() {
+    assert_eq!(regions("1: nop\nb.ne 1b\n1: nop\nb.ne 1b"), ["1 at line 1: 1 2", "1 at line 3: 3 4"]);
+}

@@ -1,0 +1,38 @@
+//! The core, from source text to report, on the built-in models.
+
+mod analyses;
+mod checker;
+mod errors;
+mod input;
+mod models;
+mod properties;
+mod timelines;
+mod views;
+
+use std::sync::LazyLock;
+
+use pipescope_core::assembly::isa::Isa;
+use pipescope_core::assembly::table::Table;
+use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::run::{Job, Run};
+use pipescope_core::scenario::Scenario;
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| pipescope_models::table(Isa::Aarch64));
+
+fn job(scenario: &Scenario) -> Result<Job, Vec<Diagnostic>> {
+    Job::new(scenario, pipescope_models::model(&scenario.model)?, &TABLE)
+}
+
+/// The first region, with every iteration traced.
+fn try_run(scenario: &Scenario) -> Result<Run, Vec<Diagnostic>> {
+    let job = job(scenario)?;
+    job.run(&job.regions[0], scenario.iterations)
+}
+
+fn run(model: &str, source: &str) -> Run {
+    try_run(&Scenario::new(model, source)).unwrap()
+}
+
+fn with(model: &str, parameter: &str, value: &str, source: &str) -> Scenario {
+    Scenario { set: [(parameter.to_owned(), value.to_owned())].into(), ..Scenario::new(model, source) }
+}

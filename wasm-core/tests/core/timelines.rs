@@ -1,0 +1,111 @@
+//! One small timeline for each rule of the engines.
+
+use itertools::Itertools;
+use pipescope_core::scenario::{Assume, Scenario};
+use pipescope_core::view::{text, timeline};
+
+use crate::{job, with};
+
+/// The picture, then the last row's waits in words.
+fn picture(scenario: Scenario, iterations: u32) -> String {
+    let job = job(&Scenario { iterations, ..scenario }).unwrap();
+    let run = job.run(&job.regions[0], iterations).unwrap();
+    let waits = timeline::row(&run, run.trace.rows() - 1, Some(&job.model)).waits;
+    text::timeline(&run, 80) + &waits.into_iter().filter_map(|wait| wait.text).join("\n")
+}
+
+#[test]
+fn an_accumulator_is_forwarded_and_a_written_back_base_comes_early() {
+    let source = "ldr q1, [x0], #16\nfmla v2.4s, v1.4s, v1.4s";
+    insta::assert_snapshot!(picture(Scenario::new("olympus", source), 2), @"
+           0         10
+    [0,0]  DI=====ER .      ldr q1, [x0], #16
+    [0,1]  DooooooI===ER    fmla v2.4s, v1.4s, v1.4s
+    [1,0]  DoI=====ErrrR    ldr q1, [x0], #16
+    [1,1]  DooooooooI===ER  fmla v2.4s, v1.4s, v1.4s
+    waits 8 cycles for v2 from line 2 of the previous iteration
+    ");
+}
+
+#[test]
+fn a_divider_is_not_pipelined() {
+    insta::assert_snapshot!(picture(Scenario::new("neoverse-n1", "fdiv s0, s1, s2"), 2), @"
+           0         10
+    [0,0]  DI=========ER         fdiv s0, s1, s2
+    [1,0]  DuuuuuuuI=========ER  fdiv s0, s1, s2
+    waits 7 cycles for the V0 unit (vector, FP divide), held last by line 1 of the previous iteration
+    ");
+}
+
+#[test]
+fn a_store_waits_for_an_older_load_but_a_load_passes() {
+    let source = "mul x0, x1, x1\nldr x2, [x0]\nldr x5, [x6]\nstr x3, [x4]";
+    insta::assert_snapshot!(picture(Scenario::new("olympus", source), 1), @"
+           0
+    [0,0]  DI=ER      mul x0, x1, x1
+    [0,1]  DooI===ER  ldr x2, [x0]
+    [0,2]  DI===ErrR  ldr x5, [x6]
+    [0,3]  DmmIErrrR  str x3, [x4]
+    waits 2 cycles behind line 2, since a store does not pass an older load or store
+    waits 3 cycles to retire in order, behind the unfinished line 2
+    ");
+}
+
+#[test]
+fn a_full_reorder_buffer_stops_dispatch() {
+    insta::assert_snapshot!(picture(with("olympus", "MicroOpBufferSize", "2", "ldr x0, [x1]"), 3), @"
+           0         10
+    [0,0]  DI===ER   .    ldr x0, [x1]
+    [1,0]  DI===ER   .    ldr x0, [x1]
+    [2,0]  bbbbbbDI===ER  ldr x0, [x1]
+    waits 6 cycles to dispatch: the reorder buffer is full until the retirement of line 1 of the previous iteration
+    ");
+}
+
+#[test]
+fn retirement_has_a_width() {
+    insta::assert_snapshot!(picture(with("olympus", "MaxRetirePerCycle", "1", "add x0, x1, #1"), 3), @"
+           0
+    [0,0]  DIER    add x0, x1, #1
+    [1,0]  DIErR   add x0, x1, #1
+    [2,0]  DIErrR  add x0, x1, #1
+    waits 2 cycles to retire: only 1 retire in a cycle, and the last is line 1 of the previous iteration
+    ");
+}
+
+#[test]
+fn in_order_one_stall_holds_up_all() {
+    let source = "ldr x0, [x1]\nmul x2, x0, x0\nadd x3, x4, #1\nfadd d0, d1, d2";
+    insta::assert_snapshot!(picture(Scenario::new("cortex-a55", source), 1), @"
+           0
+    [0,0]  I==E       ldr x0, [x1]
+    [0,1]  oooI===E   mul x2, x0, x0
+    [0,2]  .  mI==E   add x3, x4, #1
+    [0,3]  .   I===E  fadd d0, d1, d2
+    ");
+}
+
+#[test]
+fn in_order_results_are_written_in_order() {
+    insta::assert_snapshot!(picture(Scenario::new("cortex-a55", "sdiv w0, w1, w2\nadd x3, x4, #1"), 1), @"
+           0
+    [0,0]  I=======E  sdiv w0, w1, w2
+    [0,1]  mmmmmI==E  add x3, x4, #1
+    waits 5 cycles so that its result is not written before that of line 1
+    ");
+}
+
+#[test]
+fn a_wide_instruction_needs_a_slot_except_in_llvm_mca() {
+    let scenario = Scenario::new("cortex-a55", "add x3, x4, #1\nadd x5, x4, #1\nldp q0, q1, [x0], #32");
+    let issue = |assume| {
+        crate::try_run(&Scenario { assume, ..scenario.clone() })
+            .unwrap()
+            .trace
+            .waits(2)
+            .last()
+            .map(|wait| wait.cause.kind())
+    };
+    assert_eq!(issue(Assume::Hardware), Some(pipescope_core::trace::CauseKind::Width));
+    assert_eq!(issue(Assume::LlvmMca), Some(pipescope_core::trace::CauseKind::Order));
+}

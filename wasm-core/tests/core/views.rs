@@ -1,0 +1,75 @@
+//! The windows that the page asks for.
+
+use itertools::Itertools;
+use pipescope_core::scenario::Scenario;
+use pipescope_core::view::Viewer;
+use pipescope_models::EXAMPLES;
+
+use crate::TABLE;
+
+fn viewer(model: &str, source: &str) -> Viewer {
+    Viewer::new(&Scenario::new(model, source), pipescope_models::model(model).unwrap(), &TABLE).unwrap()
+}
+
+#[test]
+fn a_chain_leads_from_a_wait_back_to_what_did_not_wait() {
+    let viewer = viewer("olympus", "ldr x0, [x9]\nmul x1, x0, x0\nadd x2, x1, #1");
+    let chain = viewer.inspect(2, 3).unwrap().chain.into_iter().map(|link| (link.row, link.text)).collect_vec();
+    let expected = [
+        (2, "waits 6 cycles for x1 from line 2"),
+        (1, "waits 4 cycles for x0 from line 1"),
+        (0, "issues as soon as it can"),
+    ];
+    assert_eq!(chain, expected.map(|(row, text)| (row, text.to_owned())));
+    assert!(viewer.inspect(300, 0).is_none());
+}
+
+#[test]
+fn the_longest_loop_is_shown_unless_another_is_named() {
+    let source = "a: nop\nb a\nb: nop\nnop\nb b";
+    assert_eq!(viewer("olympus", source).overview().report.name, "b");
+    let named = Scenario { region: Some("a".to_owned()), ..Scenario::new("olympus", source) };
+    let overview = Viewer::new(&named, pipescope_models::model("olympus").unwrap(), &TABLE).unwrap().overview();
+    assert_eq!((overview.report.name.as_str(), overview.regions.len()), ("a", 3));
+}
+
+#[test]
+fn the_lanes_and_the_machine_agree_in_every_cycle() {
+    for example in EXAMPLES.iter() {
+        let viewer = viewer(&example.model, &example.source);
+        let overview = viewer.overview();
+        let (fine, coarse) = (viewer.occupancy(20, 60, 1), viewer.occupancy(20, 6, 10));
+        for (lane, (fine, coarse)) in overview.lanes.iter().zip(fine.iter().zip(&coarse)) {
+            let means = fine.chunks(10).map(|cycles| cycles.iter().sum::<f32>() / 10.0);
+            assert!(means.zip(coarse).all(|(mean, bucket)| (mean - bucket).abs() < 1e-3));
+            for (cycle, used) in (20..).zip(fine) {
+                let (state, machine) = (viewer.state(cycle), &overview.machine);
+                let in_buffer = viewer
+                    .rows(0, 2000, 1, false)
+                    .into_iter()
+                    .filter(|row| (row.dispatched..row.retired).contains(&cycle));
+                let shown = match lane.name.as_str() {
+                    "Dispatch slots" | "Issue slots" => state.slots.len() as u32,
+                    "Reorder buffer" => {
+                        in_buffer.map(|row| overview.report.analysis.lines[row.index].micro_ops.max(1)).sum()
+                    }
+                    name => match machine.queues.iter().position(|queue| name == format!("{} queue", queue.name)) {
+                        Some(queue) => state.queued[queue],
+                        None => machine
+                            .units
+                            .iter()
+                            .zip(&state.holders)
+                            .filter(|(unit, row)| unit.kind == name && row.is_some())
+                            .count() as u32,
+                    },
+                };
+                assert!(
+                    shown as f32 == *used && shown <= lane.capacity,
+                    "{}: {} in cycle {cycle}",
+                    example.title,
+                    lane.name
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { layOut } from "./layout";
+
+function machine(IssueWidth, MicroOpBufferSize, units) {
+  return {
+    out_of_order: MicroOpBufferSize > 1,
+    parameters: { IssueWidth, MicroOpBufferSize, MaxRetirePerCycle: 0 },
+    units: Array.from({ length: units }, (_, unit) => ({ kind: `U${unit >> 1}`, roles: [`role ${unit >> 3}`] })),
+  };
+}
+
+test.each([
+  ["a narrow in-order core", machine(2, 0, 12), 0],
+  ["a wide core", machine(10, 320, 32), 0],
+  ["a core with many queues", machine(14, 376, 22), 9],
+  ["a core with many units", machine(6, 228, 53), 0],
+])("the parts of %s stand in order within the panel", (_, model, queues) => {
+  for (const size of [
+    { width: 860, height: 170 },
+    { width: 1360, height: 280 },
+  ]) {
+    const layout = layOut(model, queues, size);
+    const parts = [layout.next, layout.slots, layout.waiting, layout.queues, ...layout.pipes, layout.retired];
+    let right = 0;
+    for (const part of parts.filter(Boolean)) {
+      expect(part.x).toBeGreaterThanOrEqual(right - 1e-6);
+      expect(part.width).toBeGreaterThan(8);
+      expect(part.y + part.height).toBeLessThanOrEqual(layout.buffer?.y ?? size.height);
+      right = part.x + part.width;
+    }
+    expect(right).toBeLessThanOrEqual(size.width + 1e-6);
+  }
+});
