@@ -11,10 +11,10 @@ interface CauseStyle {
 export const CAUSES: Record<CauseKind, CauseStyle> = {
   operand: { letter: "o", label: "operand", about: "A value that it reads is not ready." },
   unit: { letter: "u", label: "unit", about: "Every unit that could run it is taken." },
-  order: { letter: "m", label: "ordering", about: "It may not pass an older memory access, or an older result." },
+  order: { letter: "m", label: "order", about: "It may not pass an older memory access, or an older result." },
   width: { letter: "w", label: "width", about: "This cycle has no slot left for it." },
   buffer: { letter: "b", label: "buffer", about: "The reorder buffer or a queue is full." },
-  retire: { letter: "r", label: "retirement", about: "It has finished, but older instructions must retire first." },
+  retire: { letter: "r", label: "retiring", about: "It has finished, but older instructions must retire first." },
 };
 
 export const CAUSE_KINDS = Object.keys(CAUSES) as CauseKind[];

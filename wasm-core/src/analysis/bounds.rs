@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::critical_path::{CriticalPath, Spent};
 use super::{chain, words};
 use crate::cpu::demand::{Demand, Request};
 use crate::model::{Model, ResourceId, bits};
@@ -25,19 +26,22 @@ pub struct Bounds {
     pub chain: Bound,
 }
 
-pub fn bounds(model: &Model, program: &Program) -> Bounds {
+pub fn bounds(model: &Model, program: &Program, path: &CriticalPath) -> Bounds {
     let (micro_ops, width) = (program.micro_ops(), model.parameters.issue_width);
     let by = format!("the issue width ({} at {width} a cycle)", words::count(micro_ops, "micro-op"));
     let issue_width = Bound { cycles: f64::from(micro_ops) / f64::from(width), by, lines: Vec::new() };
-    Bounds { issue_width, resource: busiest_resource(model, program), chain: longest_chain(program) }
+    Bounds { issue_width, resource: busiest_resource(model, program), chain: longest_chain(program, path) }
 }
 
 fn none(by: &str) -> Bound {
     Bound { cycles: 0.0, by: by.to_owned(), lines: Vec::new() }
 }
 
-fn longest_chain(program: &Program) -> Bound {
-    let Some(chain) = chain::longest(program) else { return none("no chain from one iteration to the next") };
+fn longest_chain(program: &Program, path: &CriticalPath) -> Bound {
+    let is_critical = |index| path.spent.contains_key(&(index, Spent::Latency));
+    let Some(chain) = chain::longest(program, &is_critical) else {
+        return none("no chain from one iteration to the next");
+    };
     let lines = chain.links.iter().map(|(consumer, _)| program.line(*consumer)).dedup().collect_vec();
     let carried = chain.links.iter().filter(|(_, link)| link.carried).map(|(_, link)| &link.register).unique();
     let by = format!("the chain through {} ({})", words::list(carried), words::lines(&lines));

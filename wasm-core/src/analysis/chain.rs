@@ -9,19 +9,29 @@ pub struct Chain<'a> {
     pub iterations: i64,
 }
 
-/// Finds any chain slower than the last one found, until there is none.
-pub fn longest(program: &Program) -> Option<Chain<'_>> {
-    let first = slower_than(program, 0, 1);
-    std::iter::successors(first, |chain| slower_than(program, chain.cycles, chain.iterations)).last()
+/// Finds any chain slower than the last one found, until there is none. Of equal chains, one among `favoured` wins.
+pub fn longest<'a>(program: &'a Program, favoured: &dyn Fn(usize) -> bool) -> Option<Chain<'a>> {
+    let mut best: Option<Chain> = None;
+    for allowed in [favoured, &|_| true] {
+        let pace = |best: &Option<Chain>| best.as_ref().map_or((0, 1), |chain| (chain.cycles, chain.iterations));
+        while let Some(slower) = slower_than(program, allowed, pace(&best)) {
+            best = Some(slower);
+        }
+    }
+    best
 }
 
 /// With each iteration's time taken off every carried dependence, a slower chain is a cycle of positive length.
-fn slower_than(program: &Program, cycles: i64, iterations: i64) -> Option<Chain<'_>> {
+fn slower_than<'a>(
+    program: &'a Program,
+    allowed: &dyn Fn(usize) -> bool,
+    (cycles, iterations): (i64, i64),
+) -> Option<Chain<'a>> {
     let mut length = vec![0; program.operations.len()];
     let mut via: Vec<Option<&Dependence>> = vec![None; length.len()];
     loop {
         let mut grew = false;
-        for (consumer, operation) in program.operations.iter().enumerate() {
+        for (consumer, operation) in program.operations.iter().enumerate().filter(|(index, _)| allowed(*index)) {
             for dependence in &operation.dependences {
                 let step = i64::from(dependence.delay) * iterations - i64::from(dependence.carried) * cycles;
                 if length[dependence.producer] + step > length[consumer] {

@@ -89,8 +89,8 @@ fn rounded(number: f64) -> f64 {
 
 pub fn analyse(model: &Model, program: &Program, assume: Assume) -> Result<Analysis, Diagnostic> {
     let steady = SteadyState::measure(model, program, assume)?;
-    let (cycles, bounds) = (steady.cycles_per_iteration(), bounds::bounds(model, program));
     let path = critical_path::find(model, program, &steady);
+    let (cycles, bounds) = (steady.cycles_per_iteration(), bounds::bounds(model, program, &path));
     let (limit, verdict) = verdict::verdict(model, program, cycles, &bounds, &path);
     let mut lines = program.operations.iter().map(|operation| line_report(model, program, operation)).collect_vec();
     for ((index, _), cycles) in &path.spent {

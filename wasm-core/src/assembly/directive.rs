@@ -20,7 +20,9 @@ pub fn follow(text: &str, definitions: &mut Definitions) -> Result<bool, String>
     let name = first.to_ascii_lowercase();
     let assignment = match name.as_str() {
         ".equ" | ".equiv" | ".set" => rest.split_once(','),
-        _ => text.split_once('=').filter(|(name, _)| name.trim().trim_matches('"').chars().all(expression::is_symbol_char)),
+        _ => text
+            .split_once('=')
+            .filter(|(name, _)| name.trim().trim_matches('"').chars().all(expression::is_symbol_char)),
     };
     if let Some((name, value)) = assignment.filter(|(name, _)| !name.is_empty()) {
         match expression::evaluate(value, &definitions.constants) {

@@ -34,6 +34,13 @@ fn a_chain_may_take_two_iterations_to_close() {
 }
 
 #[test]
+fn of_equal_chains_the_verdict_names_the_one_that_the_costs_show() {
+    let analysis = run("olympus", "ldr x0, [x0]\nldr x1, [x1]\nldr x2, [x2]").report.analysis;
+    let costly = analysis.lines.iter().filter(|line| line.cost > 0.0).map(|line| line.line).collect_vec();
+    assert_eq!(analysis.bounds.chain.lines, costly);
+}
+
+#[test]
 fn overlapping_names_and_flags_carry_dependences() {
     let chain = |source| run("neoverse-n1", source).report.analysis.bounds.chain.cycles;
     assert_eq!(chain("add w0, w1, #1\nadd x1, x0, #1"), 2.0);

@@ -50,6 +50,7 @@ function Units({ layout, machine, state }: { layout: Layout; machine: Machine; s
     <>
       <Heading box={layout.units}>
         Units <i>{`${held(all)}/${all.length} busy`}</i>
+        {layout.pipes.size < all.length && <i class="end">{`${all.length - layout.pipes.size} unused not drawn`}</i>}
       </Heading>
       {layout.roles.map((role) => (
         <div
@@ -61,7 +62,7 @@ function Units({ layout, machine, state }: { layout: Layout; machine: Machine; s
           {role.label}
         </div>
       ))}
-      {layout.pipes.map((pipe, unit) => (
+      {[...layout.pipes].map(([unit, pipe]) => (
         <div
           key={unit}
           class={state.holders[unit] === null ? "pipe" : "pipe held"}
@@ -149,7 +150,7 @@ function ChipView({ chip, run, lit }: { chip: Chip; run: Overview; lit: boolean 
 function Diagram({ run, value: state }: { run: Overview; value: MachineState }) {
   const { machine } = run;
   const { IssueWidth, MicroOpBufferSize, MaxRetirePerCycle } = machine.parameters;
-  const layout = layOut(machine, run.lanes.filter((lane) => lane.kind === "queue").length, size.value);
+  const layout = layOut(machine, run.lanes, size.value);
   const inPhase = (phase: string) => state.in_flight.filter((instruction) => instruction.phase === phase).length;
   const [waiting, slotsFull] = [inPhase("waiting"), state.slots.length === IssueWidth];
   const lit = new Set(inspection.value?.value.chain.map((link) => link.row));

@@ -57,7 +57,7 @@ export function chips(layout: Layout, state: MachineState): Chip[] {
       add(row, tone, fromRight(layout.waiting, Math.min(waiting, last)), waiting++ >= last);
     } else if (instruction.phase === "executing") {
       const progress = instruction.elapsed / Math.max(instruction.latency - 1, 3);
-      for (const pipe of instruction.units.flatMap((unit) => layout.pipes[unit] ?? [])) {
+      for (const pipe of instruction.units.flatMap((unit) => layout.pipes.get(unit) ?? [])) {
         add(row, tone, { ...pipe, y: pipe.y + 5 + progress * (pipe.height - CHIP - 6), height: CHIP });
       }
     } else if (instruction.phase === "finished" && layout.buffer) {

@@ -19,12 +19,12 @@ test.each([
     { width: 860, height: 170 },
     { width: 1360, height: 280 },
   ]) {
-    const layout = layOut(model, queues, size);
-    const parts = [layout.next, layout.slots, layout.waiting, layout.queues, ...layout.pipes, layout.retired];
+    const layout = layOut(model, [...Array(queues).fill({ kind: "queue" }), { kind: "unit", name: "U1" }], size);
+    const parts = [layout.next, layout.slots, layout.waiting, layout.queues, ...layout.pipes.values(), layout.retired];
     let right = 0;
     for (const part of parts.filter(Boolean)) {
       expect(part.x).toBeGreaterThanOrEqual(right - 1e-6);
-      expect(part.width).toBeGreaterThan(8);
+      expect(part.width).toBeGreaterThanOrEqual(14);
       expect(part.y + part.height).toBeLessThanOrEqual(layout.buffer?.y ?? size.height);
       right = part.x + part.width;
     }

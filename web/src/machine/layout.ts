@@ -1,6 +1,6 @@
 // Where the parts of a machine stand. Instructions flow from left to right, and down each unit.
 
-import type { Machine } from "../../generated/types";
+import type { Lane, Machine } from "../../generated/types";
 import { clamp } from "../format";
 import type { Size } from "../size";
 
@@ -26,7 +26,8 @@ export interface Layout {
   slots: Grid;
   waiting?: Grid;
   queues?: Grid;
-  pipes: Box[];
+  /** By the index of the unit. Where all would not fit, those that the code never uses are left out. */
+  pipes: Map<number, Box>;
   roles: Cluster[];
   kinds: Cluster[];
   units: Box;
@@ -48,19 +49,32 @@ export function place(grid: Grid, index: number): Box {
   return { x: grid.x + Math.floor(index / grid.rows) * width, y: grid.y + (index % grid.rows) * height, width, height };
 }
 
-function clusters(labels: string[], pipes: Box[]): Cluster[] {
+function clusters(labelOf: (unit: number) => string, pipes: Map<number, Box>): Cluster[] {
   const found: Cluster[] = [];
-  pipes.forEach((pipe, unit) => {
-    const [last, label = ""] = [found.at(-1), labels[unit]];
+  for (const [unit, pipe] of pipes) {
+    const [last, label] = [found.at(-1), labelOf(unit)];
     if (last?.label === label)
       Object.assign(last, { width: pipe.x + pipe.width - last.x, units: [...last.units, unit] });
     else found.push({ ...pipe, label, units: [unit] });
-  });
+  }
   return found;
 }
 
-/** `queues` is the number of queues that the code uses. */
-export function layOut(machine: Machine, queues: number, { width, height }: Size): Layout {
+/** `lanes` tells which units and queues the code uses. */
+export function layOut(machine: Machine, lanes: Lane[], size: Size): Layout {
+  const queues = lanes.filter((lane) => lane.kind === "queue").length;
+  const all = [...machine.units.keys()];
+  const whole = arrange(machine, all, queues, size);
+  const fits = whole.kinds.every(
+    (kind) => kind.width >= 5.5 * kind.label.length && kind.width >= 14 * kind.units.length,
+  );
+  const used = all.filter((unit) =>
+    lanes.some((lane) => lane.kind === "unit" && lane.name === machine.units[unit]?.kind),
+  );
+  return fits || used.length === 0 ? whole : arrange(machine, used, queues, size);
+}
+
+function arrange(machine: Machine, shown: number[], queues: number, { width, height }: Size): Layout {
   const { IssueWidth, MicroOpBufferSize, MaxRetirePerCycle } = machine.parameters;
   const outOfOrder = machine.out_of_order;
   const body = height - HEADING - (outOfOrder ? BUFFER + HEADING + 6 : 0);
@@ -82,25 +96,27 @@ export function layOut(machine: Machine, queues: number, { width, height }: Size
     ? grid(IssueWidth, Math.max(26, 64 / slotColumns))
     : grid(IssueWidth, textWidth / slotColumns, 23);
 
-  const roleNames = machine.units.map((unit) => unit.roles[0] ?? "");
+  const roleOf = (unit: number) => machine.units[unit]?.roles[0] ?? "";
+  const roleNames = shown.map(roleOf);
   const roleGaps = (new Set(roleNames).size - 1) * ROLE_GAP;
   const queuesWidth = queues > 0 ? Math.ceil(queues / mostRows) * 96 : 0;
   const retiring = outOfOrder ? MaxRetirePerCycle || 2 * mostRows : Math.min(mostRows, 2 * IssueWidth);
   const retiredWidth = Math.max(54, Math.ceil(retiring / mostRows) * 26);
   const free = width - x - retiredWidth - GAP - (queuesWidth && queuesWidth + GAP);
-  const spare = free - GAP - roleGaps - machine.units.length * 19;
+  const spare = free - GAP - roleGaps - shown.length * 19;
   const waitingColumns = clamp(Math.floor(spare / 23), 4, Math.floor((free * 0.3) / 23));
   const waiting = outOfOrder ? grid(waitingColumns * mostRows, 23) : undefined;
   const queueGrid = queues > 0 ? grid(queues, 96) : undefined;
 
   const room = width - x - retiredWidth - GAP;
-  const pipeWidth = Math.min(WIDEST_PIPE, (room - roleGaps) / machine.units.length);
+  const pipeWidth = Math.min(WIDEST_PIPE, (room - roleGaps) / shown.length);
   const start = x;
-  const pipes = roleNames.map((role, unit) => {
-    if (unit > 0 && role !== roleNames[unit - 1]) x += ROLE_GAP;
+  const pipes = new Map<number, Box>();
+  for (const [at, unit] of shown.entries()) {
+    if (at > 0 && roleNames[at] !== roleNames[at - 1]) x += ROLE_GAP;
+    pipes.set(unit, { x, y: HEADING + ROLE_LABEL, width: pipeWidth, height: body - ROLE_LABEL - KIND_LABEL });
     x += pipeWidth;
-    return { x: x - pipeWidth, y: HEADING + ROLE_LABEL, width: pipeWidth, height: body - ROLE_LABEL - KIND_LABEL };
-  });
+  }
   const units = { x: start, y: HEADING, width: x - start, height: body };
   x += GAP;
   const retired = grid(retiring, retiredWidth / Math.ceil(retiring / mostRows));
@@ -114,11 +130,8 @@ export function layOut(machine: Machine, queues: number, { width, height }: Size
     waiting,
     queues: queueGrid,
     pipes,
-    roles: clusters(roleNames, pipes),
-    kinds: clusters(
-      machine.units.map((unit) => unit.kind),
-      pipes,
-    ),
+    roles: clusters(roleOf, pipes),
+    kinds: clusters((unit) => machine.units[unit]?.kind ?? "", pipes),
     units,
     retired,
     buffer: outOfOrder ? buffer : undefined,

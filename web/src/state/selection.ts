@@ -29,8 +29,9 @@ export function select(row: number, at: number, reveal = true): void {
 
 /** Selects a row at the wait that held up its issue. */
 export async function selectRow(row: number): Promise<void> {
+  selectedRow.value = row;
   const decisive = (await simulator.inspect(row, 2 ** 32 - 1))?.chain[0];
-  if (decisive) select(row, decisive.cycle);
+  if (decisive && selectedRow.value === row) select(row, decisive.cycle);
 }
 
 /** Moves the selection up or down, starting from the oldest instruction in flight. */
@@ -38,9 +39,7 @@ export async function selectNeighbour(offset: number): Promise<void> {
   playing.value = false;
   const rows = overview.value?.report.instructions ?? 1;
   const row = selectedRow.value === undefined ? await simulator.oldestRow(cycle.value) : selectedRow.value + offset;
-  if (row === undefined) return;
-  selectedRow.value = clamp(row, 0, rows - 1);
-  await selectRow(selectedRow.value);
+  if (row !== undefined) await selectRow(clamp(row, 0, rows - 1));
 }
 
 /** Selects the next instance of a line that has not retired yet. */

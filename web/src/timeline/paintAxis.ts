@@ -59,6 +59,18 @@ function laneLabel(lane: Lane): string {
   return `${lane.name}${lane.capacity > 1 ? ` ×${lane.capacity}` : ""}${lane.roles[0] ? ` · ${lane.roles[0]}` : ""}`;
 }
 
+/** The issue point and the reorder buffer always stay; a queue counts as a half-busy unit. */
+function busiestLanes(run: Overview, most: number) {
+  const lanes = run.lanes.map((lane, index) => {
+    const busy = run.report.pressure.find((unit) => lane.kind === "unit" && unit.unit === lane.name)?.busy;
+    return { lane, index, busy, rank: busy ?? (lane.kind === "queue" ? 0.5 : 2) };
+  });
+  return lanes
+    .sort((a, b) => b.rank - a.rank)
+    .slice(0, most)
+    .sort((a, b) => a.index - b.index);
+}
+
 export function paintLanes(
   pen: Pen,
   colour: Palette,
@@ -70,9 +82,17 @@ export function paintLanes(
   pen.fillStyle = colour("border");
   pen.fillRect(0, view.lanesTop - 5, view.size.width, 1);
   pen.font = `${Math.min(11, view.laneHeight)}px ${colour("sans")}`;
-  run.lanes.forEach((lane, index) => {
-    const top = view.lanesTop + index * view.laneHeight;
-    const busy = run.report.pressure.find((unit) => lane.kind === "unit" && unit.unit === lane.name)?.busy;
+  busiestLanes(run, view.lanes).forEach(({ lane, index, busy }, place) => {
+    const top = view.lanesTop + place * view.laneHeight;
+    if (place === 0 && view.lanes < run.lanes.length)
+      text(
+        pen,
+        `busiest ${view.lanes} of ${run.lanes.length}`,
+        view.left - 8,
+        top + height / 2,
+        colour("muted"),
+        "right",
+      );
     text(pen, laneLabel(lane), 8, top + height / 2, colour("text"));
     if (busy !== undefined)
       text(pen, `${percent(busy)} busy`, view.left - 8, top + height / 2, colour("muted"), "right");

@@ -7,6 +7,7 @@ export const CELL = 17;
 export const MINIMAP = 26;
 export const RULER = 18;
 const LANE = 15;
+const THINNEST_LANE = 11;
 
 /** The top left corner, in cycles and rows. `zoom` runs from 0, the whole run, to 1, labelled cells. */
 export interface Camera {
@@ -27,6 +28,7 @@ export class Viewport {
   readonly top = MINIMAP + RULER + 4;
   readonly width: number;
   readonly height: number;
+  readonly lanes: number;
   readonly laneHeight: number;
   readonly lanesTop: number;
   readonly cycleWidth: number;
@@ -41,8 +43,10 @@ export class Viewport {
   ) {
     this.left = Math.round(clamp(size.width * 0.24, 120, 250));
     this.width = Math.max(1, size.width - this.left - 10);
-    this.laneHeight = Math.min(LANE, Math.floor((size.height * 0.36) / extent.lanes));
-    this.lanesTop = size.height - this.laneHeight * extent.lanes - 4;
+    const room = size.height * 0.34;
+    this.lanes = clamp(Math.floor(room / THINNEST_LANE), 1, extent.lanes);
+    this.laneHeight = Math.min(LANE, Math.floor(room / this.lanes));
+    this.lanesTop = size.height - this.laneHeight * this.lanes - 4;
     this.height = Math.max(1, this.lanesTop - this.top - 8);
     const zoom = clamp(camera.zoom, 0, 1);
     const scale = (fit: number) => Math.min(fit, CELL) ** (1 - zoom) * CELL ** zoom;
