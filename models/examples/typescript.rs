@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 
 use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::gpu::job::Progress;
+use pipescope_core::gpu::sweep::SweepPoint;
+use pipescope_core::gpu::view::{GpuOverview, SmState, WarpInspection, WarpSpan};
 use pipescope_core::scenario::Scenario;
 use pipescope_core::view::{Inspection, MachineState, Overview};
 use pipescope_models::Site;
@@ -28,5 +31,11 @@ fn main() {
     declarations.visit::<Overview>();
     declarations.visit::<MachineState>();
     declarations.visit::<Inspection>();
+    declarations.visit::<GpuOverview>();
+    declarations.visit::<Progress>();
+    declarations.visit::<SmState>();
+    declarations.visit::<SweepPoint>();
+    declarations.visit::<WarpInspection>();
+    declarations.visit::<WarpSpan>();
     declarations.0.values().for_each(|declaration| println!("export {declaration}"));
 }

@@ -16,10 +16,13 @@ use ts_rs::TS;
 #[derive(Embed)]
 #[folder = "."]
 #[include = "aarch64/*"]
+#[include = "ptx/*"]
 pub struct Files;
 
-pub static CATALOGUE: LazyLock<Catalogue> =
-    LazyLock::new(|| toml::from_str(include_str!("../catalogue.toml")).expect("the generator wrote the catalogue"));
+pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+    let parts = [include_str!("../aarch64/catalogue.toml"), include_str!("../ptx/catalogue.toml")];
+    toml::from_str(&parts.concat()).expect("a test reads the catalogue")
+});
 
 #[derive(Debug, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
@@ -48,7 +51,7 @@ pub struct Site<'a> {
     pub urls: BTreeMap<String, String>,
 }
 
-fn text(path: &str) -> Cow<'static, str> {
+pub fn text(path: &str) -> Cow<'static, str> {
     match Files::get(path).expect("the catalogue names only built-in files").data {
         Cow::Borrowed(bytes) => str::from_utf8(bytes).expect("built-in files are UTF-8").into(),
         Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),

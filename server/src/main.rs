@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Watch real assembly run on real CPU models, cycle by cycle.
+/// Watch real assembly run on real CPU and GPU models, cycle by cycle.
 ///
 /// With no command, serves the page.
 #[derive(Parser)]
@@ -26,6 +26,10 @@ enum Command {
     Serve(http::Options),
     /// Simulate assembly and say what limits it
     Analyze(cli::analyze::Options),
+    /// Run a PTX kernel on one GPU multiprocessor
+    Gpu(cli::gpu::Options),
+    /// Print the PTX kernels that measure each latency and interval with %clock
+    Microbenchmarks,
     /// List the built-in models
     Models(cli::models::Options),
 }
@@ -35,6 +39,8 @@ fn main() -> ExitCode {
     let output = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
         Command::Serve(options) => http::serve(&options).map(|()| String::new()),
         Command::Analyze(options) => cli::analyze::run(&options),
+        Command::Gpu(options) => cli::gpu::run(&options),
+        Command::Microbenchmarks => Ok(pipescope_core::gpu::microbenchmarks::source()),
         Command::Models(options) => cli::models::run(&options),
     };
     let written = output.and_then(|text| match anstream::stdout().write_all(text.as_bytes()) {

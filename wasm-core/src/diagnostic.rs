@@ -6,6 +6,8 @@ use std::ops::Range;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::model::Target;
+
 /// A place in a text. Lines count from 1; columns from 0, in UTF-16 units as browsers count them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct Span {
@@ -29,8 +31,17 @@ impl Span {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Fix {
-    Replace { text: String },
-    Set { parameter: String, value: String },
+    Replace {
+        text: String,
+    },
+    Set {
+        parameter: String,
+        value: String,
+    },
+    /// Choose a model that runs this.
+    Target {
+        target: Target,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

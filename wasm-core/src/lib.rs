@@ -8,6 +8,7 @@ pub mod analysis;
 pub mod assembly;
 pub mod cpu;
 pub mod diagnostic;
+pub mod gpu;
 pub mod limits;
 pub mod model;
 pub mod program;

@@ -24,3 +24,20 @@ pub const BUFFER_ENTRIES: u32 = 16_384;
 pub const MICRO_OPS: u32 = 1_000;
 /// A latency, or the time for which a unit is held.
 pub const LATENCY: u32 = 10_000;
+
+/// Warp slots are bits of a `u64`.
+pub const WARPS: u32 = 64;
+pub const BLOCK_THREADS: u32 = 1_024;
+/// All buffer arguments together; and likewise a module's own variables.
+pub const BUFFER_BYTES: u64 = 256 << 20;
+pub const SHARED_BYTES: u64 = 1 << 20;
+/// For each thread.
+pub const LOCAL_BYTES: u64 = 64 << 10;
+/// For each thread, over all the calls that it is in.
+pub const PTX_REGISTERS: usize = 50_000;
+pub const CALL_DEPTH: usize = 256;
+/// A kernel that runs for longer is taken to be endless, unless the launch allows more.
+pub const KERNEL_CYCLES: u32 = 10_000_000;
+/// The timeline of a longer kernel shows only its start.
+pub const TRACE_WARP_INSTRUCTIONS: u32 = 300_000;
+pub const ISSUE_TRACE: u32 = 5_000_000;

@@ -11,7 +11,7 @@ use crate::assembly::table::Table;
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::program::Program;
-use crate::scenario::{self, Assume, Quirk, Scenario};
+use crate::scenario::{Assume, Quirk, Scenario};
 use crate::trace::{Cycle, Trace};
 use crate::{cpu, limits};
 
@@ -45,14 +45,7 @@ pub struct Report {
 
 impl Job {
     pub fn new(scenario: &Scenario, mut model: Model, table: &Table) -> Result<Self, Vec<Diagnostic>> {
-        if scenario.version != scenario::VERSION {
-            let message = format!(
-                "the scenario is in format {}; this Pipescope reads format {}",
-                scenario.version,
-                scenario::VERSION
-            );
-            return Err(Diagnostic::new(message).into());
-        }
+        scenario.check_version()?;
         model.parameters =
             scenario.set.iter().try_fold(model.parameters, |parameters, (name, value)| parameters.with(name, value))?;
         let listing = listing::read(&scenario.source, table)?;

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::diagnostic::Diagnostic;
+use crate::gpu::launch::Launch;
+
 pub const VERSION: u32 = 1;
 pub const DEFAULT_ITERATIONS: u32 = 100;
 
@@ -13,6 +16,9 @@ pub const DEFAULT_ITERATIONS: u32 = 100;
 pub struct Scenario {
     pub version: u32,
     pub model: String,
+    /// The text of a model that is not built in; `model` is then only its name.
+    #[serde(default)]
+    pub model_text: Option<String>,
     pub source: String,
     #[serde(default = "default_iterations")]
     pub iterations: u32,
@@ -24,6 +30,8 @@ pub struct Scenario {
     /// The one region to run, by name.
     #[serde(default)]
     pub region: Option<String>,
+    #[serde(default)]
+    pub launch: Launch,
 }
 
 fn default_iterations() -> u32 {
@@ -35,12 +43,19 @@ impl Scenario {
         Self {
             version: VERSION,
             model: model.into(),
+            model_text: None,
             source: source.into(),
             iterations: DEFAULT_ITERATIONS,
             assume: Assume::default(),
             set: BTreeMap::new(),
             region: None,
+            launch: Launch::default(),
         }
+    }
+
+    pub(crate) fn check_version(&self) -> Result<(), Diagnostic> {
+        let message = || format!("the scenario is in format {}; this Pipescope reads format {VERSION}", self.version);
+        (self.version == VERSION).then_some(()).ok_or_else(|| Diagnostic::new(message()))
     }
 }
 
@@ -65,12 +80,29 @@ pub enum Quirk {
     SlowCalls,
     /// In order, an instruction wider than the core may start in a cycle that has no slot left.
     IssueWithoutSlot,
+    /// A config's `-gpgpu_perfect_mem` is followed, so that global memory may answer at once.
+    PerfectMemory,
+    /// Opcodes go by the mapping's `gpgpu-sim` rules: `fma` and `rem` take 1 cycle, and halves count as integers.
+    UntimedOpcodes,
+    /// The scoreboard sees only three sources, and not the address of an atomic.
+    LooseScoreboard,
+    /// For two-level scheduling, a loaded register stays "long" after memory has answered.
+    StickyLongRegisters,
+    /// Only the first word of a lane's shared access counts, and atomics on one word do not conflict.
+    CheapSharedAccesses,
 }
 
 impl Assume {
     pub fn has(self, quirk: Quirk) -> bool {
         let quirks: &[Quirk] = match self {
-            Self::Hardware | Self::GpgpuSim => &[],
+            Self::Hardware => &[],
+            Self::GpgpuSim => &[
+                Quirk::PerfectMemory,
+                Quirk::UntimedOpcodes,
+                Quirk::LooseScoreboard,
+                Quirk::StickyLongRegisters,
+                Quirk::CheapSharedAccesses,
+            ],
             Self::LlvmMca => &[Quirk::WholeText, Quirk::StickyZeroRegister, Quirk::SlowCalls, Quirk::IssueWithoutSlot],
         };
         quirks.contains(&quirk)

@@ -8,9 +8,10 @@ use ts_rs::TS;
 use crate::model::{ResourceId, UnitId};
 
 pub type Cycle = u32;
-/// An instruction's place in the whole run: its iteration times the region's length, plus its index.
+/// An instruction's place in the order in which all pass the issue point.
 pub type Row = u32;
 
+pub const NO_ROW: Row = Row::MAX;
 const NONE: u32 = u32::MAX;
 
 /// Why an instruction waits. Each says who [`Wait::blocker`] is.
@@ -36,6 +37,27 @@ pub enum Cause {
     RetireOrder,
     /// Enough others retire in this cycle; the blocker is the last of them.
     RetireWidth,
+    /// Something that only a warp waits for.
+    Warp(WarpCause),
+}
+
+/// Why a warp does not issue. Where no instruction is to blame, the blocker is [`NO_ROW`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WarpCause {
+    /// The blocker, in an arithmetic unit, has yet to write this register of the running function.
+    Register(u16),
+    /// The blocker, a load or an atomic, has yet to write this register.
+    Load(u16),
+    /// The blocker is an atomic or a fence, which holds the whole warp.
+    MemoryOrder,
+    /// The issue slots of this class of unit are full; the blocker is the oldest in them.
+    Slots(u8),
+    /// It could issue; the blocker did instead.
+    NotChosen,
+    /// The blocker is its own arrival.
+    Barrier,
+    /// Its buffer does not hold its next instruction.
+    Fetch,
 }
 
 /// Causes as people tell them apart. Each has one colour and one letter in every view.
@@ -48,6 +70,10 @@ pub enum CauseKind {
     Width,
     Buffer,
     Retire,
+    NotChosen,
+    Memory,
+    Barrier,
+    Fetch,
 }
 
 impl Cause {
@@ -59,6 +85,12 @@ impl Cause {
             Self::IssueWidth | Self::IssueGroup => CauseKind::Width,
             Self::ReorderBuffer | Self::Queue { .. } => CauseKind::Buffer,
             Self::RetireOrder | Self::RetireWidth => CauseKind::Retire,
+            Self::Warp(WarpCause::Register(_)) => CauseKind::Operand,
+            Self::Warp(WarpCause::Load(_) | WarpCause::MemoryOrder) => CauseKind::Memory,
+            Self::Warp(WarpCause::Slots(_)) => CauseKind::Unit,
+            Self::Warp(WarpCause::NotChosen) => CauseKind::NotChosen,
+            Self::Warp(WarpCause::Barrier) => CauseKind::Barrier,
+            Self::Warp(WarpCause::Fetch) => CauseKind::Fetch,
         }
     }
 }
@@ -80,6 +112,7 @@ pub struct Hold {
     pub cycles: u16,
 }
 
+/// On a GPU, `dispatched` is the issue by a scheduler, `issued` the entry into a unit, and `retired` the write-back.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace {
     /// The length of the whole run, of which the rows may be only the start.
@@ -110,6 +143,14 @@ impl Trace {
         }
     }
 
+    /// Adds a row that is dispatched in `cycle`, for a run whose length is not known beforehand.
+    pub(crate) fn add_row(&mut self, cycle: Cycle) {
+        [&mut self.dispatched, &mut self.issued, &mut self.executed, &mut self.retired]
+            .into_iter()
+            .for_each(|column| column.push(cycle));
+        self.latest_wait.push(NONE);
+    }
+
     pub fn rows(&self) -> Row {
         self.dispatched.len() as Row
     }
@@ -126,7 +167,9 @@ impl Trace {
     pub(crate) fn add_wait(&mut self, row: Row, wait: Wait) {
         let Some(latest) = self.latest_wait.get_mut(row as usize).filter(|_| wait.start < wait.end) else { return };
         match self.waits.get_mut(*latest as usize) {
-            Some((last, _)) if last.end == wait.start && last.cause == wait.cause => {
+            Some((last, _))
+                if last.end == wait.start && last.cause == wait.cause && !matches!(wait.cause, Cause::Warp(_)) =>
+            {
                 *last = Wait { start: last.start, ..wait }
             }
             _ => {

@@ -1,19 +1,16 @@
 //! `pipescope analyze`
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
-use pipescope_core::limits;
+
 use pipescope_core::model::Model;
 use pipescope_core::run::{Job, Report, Run};
 use pipescope_core::scenario::{Assume, DEFAULT_ITERATIONS, Scenario};
 use pipescope_core::view::timeline::{self, TimelineRow};
 use serde::Serialize;
 
-use super::input::Input;
 use super::report;
+use super::simulation::Common;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -21,11 +18,8 @@ use super::report;
   clang -O3 -mcpu=olympus -S -o - kernel.c | pipescope analyze - --model olympus
   pipescope analyze loop.s --model cortex-a55 --set IssueWidth=3 --json")]
 pub struct Options {
-    /// Assembly, or a disassembler's listing; - for standard input
-    file: PathBuf,
-    /// A name from `pipescope models`, or a model file
-    #[arg(long, short)]
-    model: String,
+    #[command(flatten)]
+    common: Common,
     /// How many times each region runs
     #[arg(long, default_value_t = DEFAULT_ITERATIONS, value_parser = clap::value_parser!(u32).range(1..))]
     iterations: u32,
@@ -35,26 +29,6 @@ pub struct Options {
     /// Run only this loop or marked range, or "whole text"
     #[arg(long, value_name = "NAME")]
     region: Option<String>,
-    /// Reproduce another tool, quirks included
-    #[arg(long, default_value = "hardware", value_parser = assumptions())]
-    assume: Assume,
-    /// Replace a model parameter, such as IssueWidth=4
-    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
-    set: Vec<(String, String)>,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-}
-
-fn assumptions() -> impl TypedValueParser<Value = Assume> {
-    PossibleValuesParser::new(["hardware", "llvm-mca", "gpgpu-sim"])
-        .try_map(|name| serde_json::from_value::<Assume>(name.into()))
-}
-
-fn setting(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
-        .ok_or("expected KEY=VALUE")
 }
 
 #[derive(Serialize)]
@@ -71,28 +45,10 @@ struct JsonRegion<'a> {
     timeline: Vec<TimelineRow>,
 }
 
-fn load_model(name: &str) -> Result<Model> {
-    let built_in = pipescope_models::model(name);
-    if built_in.is_ok() || !(name.contains(['.', '/', '\\']) || Path::new(name).is_file()) {
-        return Ok(built_in?);
-    }
-    let file = Input::read(Path::new(name), limits::MODEL_BYTES)?;
-    Ok(Model::read(&file.text, None).map_err(|mut error| {
-        error.message = format!("in the model {name}: {}", error.message);
-        file.errors(error)
-    })?)
-}
-
 pub fn run(options: &Options) -> Result<String> {
-    let model = load_model(&options.model)?;
-    let source = Input::read(&options.file, limits::SOURCE_BYTES)?;
-    let scenario = Scenario {
-        iterations: options.iterations,
-        assume: options.assume,
-        set: options.set.iter().cloned().collect(),
-        region: options.region.clone(),
-        ..Scenario::new(&model.name, &source.text)
-    };
+    let (scenario, source, model) =
+        options.common.load(false, |scenario, text| Model::read(text, Some(&scenario.model)))?;
+    let scenario = Scenario { iterations: options.iterations, region: options.region.clone(), ..scenario };
     let table = pipescope_models::table(model.isa);
     let job = Job::new(&scenario, model, &table).map_err(|errors| source.errors(errors))?;
     let regions =
@@ -102,7 +58,7 @@ pub fn run(options: &Options) -> Result<String> {
         .map(|region| job.run(region, options.timeline))
         .try_collect()
         .map_err(|errors| source.errors(errors))?;
-    if !options.json {
+    if !options.common.json {
         return Ok(report::text(&job.model, &runs));
     }
     let rows = |run: &Run| (0..run.trace.rows()).map(|row| timeline::row(run, row, Some(&job.model))).collect();

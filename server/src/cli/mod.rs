@@ -2,6 +2,9 @@
 
 pub mod analyze;
 pub mod errors;
+pub mod gpu;
+mod gpu_report;
 mod input;
 pub mod models;
 mod report;
+mod simulation;

@@ -22,10 +22,9 @@ pub fn run(options: &Options) -> Result<String> {
             entry.name.clone(),
             entry.title.clone(),
             entry.isa.title().to_owned(),
-            entry.issue_width.to_string(),
-            entry.window.map_or("in order".to_owned(), |entries| entries.to_string()),
+            entry.summary.clone(),
             entry.borrows.as_ref().map_or(String::new(), |owner| format!("borrows the model of {owner}")),
         ]
     };
-    Ok(columns(&["<Name", "<CPU", "<ISA", ">Width", ">Buffer", "<"], CATALOGUE.models.iter().map(row)))
+    Ok(columns(&["<Name", "<Machine", "<Runs", "<", "<"], CATALOGUE.models.iter().map(row)))
 }

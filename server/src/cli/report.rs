@@ -12,7 +12,7 @@ use pipescope_core::view::{text, timeline};
 const TIMELINE_WIDTH: u32 = 80;
 const BAR_WIDTH: f64 = 20.0;
 
-fn bold(text: impl Display) -> String {
+pub fn bold(text: impl Display) -> String {
     let style = Style::new().bold();
     format!("{style}{text}{style:#}")
 }

@@ -91,7 +91,7 @@ impl Walk<'_> {
         let (earlier, spent) = match wait.cause {
             Cause::Operand { .. } | Cause::WriteBackOrder => (Stage::Issued, Spent::Latency),
             Cause::Unit { .. } => (Stage::Issued, Spent::Unit),
-            Cause::MemoryOrder | Cause::Queue { .. } => (Stage::Issued, Spent::Stages),
+            Cause::MemoryOrder | Cause::Queue { .. } | Cause::Warp(_) => (Stage::Issued, Spent::Stages),
             Cause::IssueWidth | Cause::IssueGroup => (Stage::Dispatched, Spent::Slots),
             Cause::ReorderBuffer => (Stage::Retired, Spent::Stages),
             Cause::RetireOrder => (Stage::Executed, Spent::Stages),

@@ -47,6 +47,7 @@ pub fn wait(model: &Model, program: &Program, row: Row, wait: Wait) -> String {
         Cause::Queue { resource } => {
             format!("to dispatch: the {} queue is full until the issue of {other}", model.resource(resource).name)
         }
+        Cause::Warp(_) => format!("for {other}"),
         Cause::WriteBackOrder => format!("so that its result is not written before that of {other}"),
         Cause::RetireOrder => format!("to retire in order, behind the unfinished {other}"),
         Cause::RetireWidth => {

@@ -1,6 +1,7 @@
 //! Splits source text into lines of code and comment.
 
 use crate::diagnostic::{Diagnostic, Span};
+use crate::limits;
 
 pub struct Line {
     pub number: u32,
@@ -8,6 +9,14 @@ pub struct Line {
     /// Comments are blanked.
     pub code: String,
     pub comment: String,
+}
+
+/// Which marks start a comment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comments {
+    C,
+    /// Those of C, and `#`, `@` and `;` where they can be nothing else.
+    Assembler,
 }
 
 /// The lines of `source`, as editors count them.
@@ -29,16 +38,17 @@ fn plain(c: char) -> char {
 }
 
 /// `#` also marks a number, and `;` also separates instructions; the reader of statements decides about the latter.
-fn starts_comment(before: &str, rest: &str) -> bool {
+fn starts_comment(before: &str, rest: &str, comments: Comments) -> bool {
     let first = before.trim().is_empty();
     let spaced = before.ends_with(' ') && !before.trim_end().ends_with(',');
     let words = rest.strip_prefix("# ").is_some_and(|text| text.trim_start().starts_with(char::is_alphabetic));
     match rest.as_bytes()[0] {
         b'/' => rest.starts_with("//"),
+        b'`' => first && rest.starts_with("```"),
+        _ if comments == Comments::C => false,
         b'#' => first || (spaced && words),
         b'@' => first || (spaced && !before.contains('.')) || rest.starts_with("@ "),
         b';' => first,
-        b'`' => first && rest.starts_with("```"),
         _ => false,
     }
 }
@@ -60,7 +70,16 @@ pub fn quoted_length(rest: &str) -> usize {
     }
 }
 
-pub fn read(source: &str) -> Result<Vec<Line>, Diagnostic> {
+pub fn read(source: &str, comments: Comments) -> Result<Vec<Line>, Diagnostic> {
+    if source.len() > limits::SOURCE_BYTES {
+        return Err(Diagnostic::new(format!(
+            "the source is larger than the limit of {} MiB",
+            limits::SOURCE_BYTES >> 20
+        )));
+    }
+    if source.contains('\0') {
+        return Err(Diagnostic::new("this is not text; disassemble a binary first"));
+    }
     let mut open_comment: Option<Span> = None;
     let mut lines = Vec::new();
     for (number, raw) in (1..).zip(split(source)) {
@@ -76,7 +95,7 @@ pub fn read(source: &str) -> Result<Vec<Line>, Diagnostic> {
             } else if rest.starts_with("/*") {
                 open_comment = Some(Span::new(number, at..at + 2));
                 line.code += "  ";
-            } else if rest.starts_with(['/', '#', '@', ';', '`']) && starts_comment(&line.code, rest) {
+            } else if rest.starts_with(['/', '#', '@', ';', '`']) && starts_comment(&line.code, rest, comments) {
                 line.comment += rest;
                 break;
             } else {

@@ -6,8 +6,9 @@ use super::statement::{Statement, statements};
 use super::syntax::{Definitions, Syntax, TokenKind, Value};
 use super::table::{Meaning, Table};
 use super::{advice, directive, lines};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Fix, Span};
 use crate::limits;
+use crate::model::Target;
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -48,15 +49,9 @@ struct Reader<'a> {
 }
 
 pub fn read(source: &str, table: &Table) -> Result<Listing, Vec<Diagnostic>> {
-    if source.len() > limits::SOURCE_BYTES {
-        return Err(Diagnostic::new(format!(
-            "the source is larger than the limit of {} MiB",
-            limits::SOURCE_BYTES >> 20
-        ))
-        .into());
-    }
-    if source.contains('\0') {
-        return Err(Diagnostic::new("this is not text; disassemble a binary with `objdump -d` first").into());
+    if crate::gpu::is_ptx(source) {
+        let message = format!("this is PTX, but the model runs {}; choose a GPU", table.isa.title());
+        return Err(Diagnostic { fix: Some(Fix::Target { target: Target::Ptx }), ..Diagnostic::new(message) }.into());
     }
     let mut reader = Reader {
         table,
@@ -65,7 +60,7 @@ pub fn read(source: &str, table: &Table) -> Result<Listing, Vec<Diagnostic>> {
         errors: Vec::new(),
         foreign: None,
     };
-    for line in lines::read(source)? {
+    for line in lines::read(source, lines::Comments::Assembler)? {
         reader.line(&line);
         if reader.errors.len() >= limits::DIAGNOSTICS {
             break;

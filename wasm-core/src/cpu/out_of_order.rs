@@ -9,10 +9,9 @@ use crate::diagnostic::Diagnostic;
 use crate::limits::RESOURCES;
 use crate::model::{ResourceId, bits};
 use crate::program::Operation;
-use crate::trace::{Cause, Cycle, Row, Trace, Wait};
+use crate::trace::{Cause, Cycle, NO_ROW, Row, Trace, Wait};
 
 const NEVER: Cycle = Cycle::MAX;
-const NO_ROW: Row = Row::MAX;
 
 /// An instruction from its dispatch on. It outlives its retirement by an iteration, for its consumers to look at.
 #[derive(Clone, Copy, Default)]

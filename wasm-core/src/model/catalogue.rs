@@ -1,4 +1,4 @@
-//! The list of built-in CPUs (`models/catalogue.toml`), which is read without reading any model.
+//! The list of built-in models (`models/*/catalogue.toml`), which is read without reading any model.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -7,18 +7,46 @@ use super::Model;
 use crate::assembly::isa::Isa;
 use crate::diagnostic::{Diagnostic, nearest};
 
+/// What a model runs: an instruction set with a table of forms, or PTX.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    Aarch64,
+    Ptx,
+}
+
+impl Target {
+    pub fn isa(self) -> Option<Isa> {
+        match self {
+            Self::Aarch64 => Some(Isa::Aarch64),
+            Self::Ptx => None,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        self.isa().map_or("PTX", Isa::title)
+    }
+}
+
+impl From<Isa> for Target {
+    fn from(isa: Isa) -> Self {
+        match isa {
+            Isa::Aarch64 => Self::Aarch64,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct CatalogueEntry {
     pub name: String,
     pub title: String,
-    pub isa: Isa,
+    pub isa: Target,
     /// Its model file, under `models/`.
     pub file: String,
     /// The title of the CPU whose model it uses, if it has none of its own.
     pub borrows: Option<String>,
-    pub issue_width: u32,
-    /// The size of its reorder buffer, if it is out of order.
-    pub window: Option<u32>,
+    /// For example "10 wide, out of order".
+    pub summary: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,14 +56,14 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn add(&mut self, model: &Model, file: &str) {
+        let order = if model.parameters.is_out_of_order() { "out of order" } else { "in order" };
         let entry = CatalogueEntry {
             name: model.name.clone(),
             title: model.title.clone(),
-            isa: model.isa,
+            isa: model.isa.into(),
             file: file.to_owned(),
             borrows: model.borrows.clone(),
-            issue_width: model.parameters.issue_width,
-            window: model.parameters.is_out_of_order().then_some(model.parameters.micro_op_buffer_size),
+            summary: format!("{} wide, {order}", model.parameters.issue_width),
         };
         self.models.insert(self.models.partition_point(|known| known.name < entry.name), entry);
     }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::{Class, Model, Parameters, ReadAdvance, Resource, ResourceId, Unit, Use, Variant, Write};
 use crate::assembly::condition::Condition;
@@ -98,7 +99,8 @@ fn syntax_error(text: &str, error: &toml::de::Error) -> Diagnostic {
     Diagnostic { span: error.span().and_then(place), ..Diagnostic::new(error.message()) }
 }
 
-pub fn read(text: &str, cpu: Option<&str>) -> Result<Model, Diagnostic> {
+/// A model file of either kind, whose `version` is ours.
+pub fn read_toml<T: DeserializeOwned>(text: &str, version: fn(&T) -> u32) -> Result<T, Diagnostic> {
     if text.len() > limits::MODEL_BYTES {
         return Err(Diagnostic::new(format!(
             "the model is larger than the limit of {} MiB",
@@ -107,14 +109,16 @@ pub fn read(text: &str, cpu: Option<&str>) -> Result<Model, Diagnostic> {
     }
     let newer =
         |version| Diagnostic::new(format!("the model is in format {version}; this Pipescope reads format {VERSION}"));
-    let mut file: File = toml::from_str(text).map_err(|error| {
+    let file: T = toml::from_str(text).map_err(|error| {
         // A newer format's unknown fields are not the user's mistake.
         let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
         version.filter(|version| *version != i64::from(VERSION)).map_or_else(|| syntax_error(text, &error), newer)
     })?;
-    if file.version != VERSION {
-        return Err(newer(file.version.into()));
-    }
+    if version(&file) == VERSION { Ok(file) } else { Err(newer(version(&file).into())) }
+}
+
+pub fn read(text: &str, cpu: Option<&str>) -> Result<Model, Diagnostic> {
+    let mut file = read_toml(text, |file: &File| file.version)?;
     let (resources, units) = file.resources()?;
     let classes = file.classes.iter().map(|(name, entry)| file.class(name, entry)).try_collect()?;
     let (opcodes, variants) = (file.opcodes()?, file.variants()?);

@@ -8,7 +8,8 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-pub use catalogue::{Catalogue, CatalogueEntry};
+pub use catalogue::{Catalogue, CatalogueEntry, Target};
+pub(crate) use file::read_toml;
 pub use parameters::Parameters;
 
 use crate::assembly::condition::Condition;

@@ -24,8 +24,9 @@ pub struct Inspection {
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ChainLink {
     pub row: Row,
-    pub index: usize,
-    pub iteration: u32,
+    pub line: u32,
+    /// Which instance of the line: its iteration, or its warp.
+    pub place: String,
     /// The wait's last cycle; where the chain ends, the cycle of issue.
     pub cycle: Cycle,
     pub cause: Option<CauseKind>,
@@ -48,8 +49,8 @@ impl Viewer {
         });
         let link = |(row, wait): (Row, Option<Wait>)| ChainLink {
             row,
-            index: program.index(row),
-            iteration: program.iteration(row),
+            line: program.line(program.index(row)),
+            place: format!("#{}", program.iteration(row)),
             cycle: wait.map_or(trace.issued[row as usize], |wait| wait.end - 1),
             cause: wait.map(|wait| wait.cause.kind()),
             text: wait

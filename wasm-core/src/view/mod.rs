@@ -2,7 +2,7 @@
 
 mod inspect;
 mod machine;
-mod occupancy;
+pub(crate) mod occupancy;
 pub mod text;
 pub mod timeline;
 
@@ -12,7 +12,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use inspect::Inspection;
+pub use inspect::{ChainLink, Inspection};
 pub use machine::{Machine, MachineState};
 pub use occupancy::Lane;
 

@@ -30,15 +30,30 @@ pub struct Lane {
 }
 
 /// Sums spans of cycles into buckets, in a time that does not depend on the spans' lengths.
-struct Buckets {
-    cycles: Range<Cycle>,
+pub(crate) struct Buckets {
+    pub cycles: Range<Cycle>,
     size: Cycle,
     /// How the sum changes from each bucket to the next.
     steps: Vec<f64>,
 }
 
+impl Lane {
+    pub(crate) fn new(kind: LaneKind, name: &str, capacity: u32) -> Self {
+        Self { kind, name: name.to_owned(), roles: Vec::new(), capacity, resource: 0 }
+    }
+}
+
 impl Buckets {
-    fn add(&mut self, span: Range<Cycle>, amount: u32) {
+    pub fn new(first: Cycle, count: u32, size: Cycle) -> Self {
+        let size = size.max(1);
+        Self {
+            cycles: first..first.saturating_add(count.saturating_mul(size)),
+            size,
+            steps: vec![0.0; count as usize + 2],
+        }
+    }
+
+    pub fn add(&mut self, span: Range<Cycle>, amount: u32) {
         for (edge, sign) in [(span.start, 1.0), (span.end.max(span.start), -1.0)] {
             let offset = edge.clamp(self.cycles.start, self.cycles.end) - self.cycles.start;
             let (bucket, late) = ((offset / self.size) as usize, f64::from(offset % self.size) / f64::from(self.size));
@@ -47,7 +62,7 @@ impl Buckets {
         }
     }
 
-    fn averages(&self) -> Vec<f32> {
+    pub fn averages(&self) -> Vec<f32> {
         let running = |sum: &mut f64, step: &f64| {
             *sum += step;
             Some(*sum as f32)
@@ -60,10 +75,8 @@ impl Viewer {
     /// The issue point, then each kind of unit and each queue that the code uses, then the reorder buffer.
     pub fn lanes(&self) -> Vec<Lane> {
         let (model, parameters) = (&self.job.model, &self.job.model.parameters);
-        let lane =
-            |kind, name: &str, capacity| Lane { kind, name: name.to_owned(), roles: Vec::new(), capacity, resource: 0 };
         let slots = if parameters.is_out_of_order() { "Dispatch slots" } else { "Issue slots" };
-        let mut lanes = vec![lane(LaneKind::Slots, slots, parameters.issue_width)];
+        let mut lanes = vec![Lane::new(LaneKind::Slots, slots, parameters.issue_width)];
         for id in self
             .units_in_order()
             .map(|unit| model.units[unit].resource)
@@ -74,7 +87,7 @@ impl Viewer {
             lanes.push(Lane {
                 roles: kind.roles.clone(),
                 resource: id,
-                ..lane(LaneKind::Unit, &kind.name, kind.units.count_ones())
+                ..Lane::new(LaneKind::Unit, &kind.name, kind.units.count_ones())
             });
         }
         if parameters.is_out_of_order() {
@@ -82,21 +95,20 @@ impl Viewer {
             {
                 lanes.push(Lane {
                     resource: id,
-                    ..lane(LaneKind::Queue, &format!("{} queue", model.resource(id).name), size)
+                    ..Lane::new(LaneKind::Queue, &format!("{} queue", model.resource(id).name), size)
                 });
             }
-            lanes.push(lane(LaneKind::ReorderBuffer, "Reorder buffer", parameters.micro_op_buffer_size));
+            lanes.push(Lane::new(LaneKind::ReorderBuffer, "Reorder buffer", parameters.micro_op_buffer_size));
         }
         lanes
     }
 
     /// For each lane, its average use in `count` buckets of `size` cycles, from cycle `first`.
     pub fn occupancy(&self, first: Cycle, count: u32, size: Cycle) -> Vec<Vec<f32>> {
-        let (trace, size) = (&self.run.trace, size.max(1));
-        let cycles = first..first.saturating_add(count.saturating_mul(size));
+        let (trace, cycles) = (&self.run.trace, Buckets::new(first, count, size).cycles);
         let rows = || self.rows_alive_in(cycles.clone()).map(|row| (row as usize, self.run.program.index(row)));
         let lane_use = |lane: Lane| {
-            let mut buckets = Buckets { cycles: cycles.clone(), size, steps: vec![0.0; count as usize + 2] };
+            let mut buckets = Buckets::new(first, count, size);
             match lane.kind {
                 LaneKind::Slots => self
                     .slots_in(cycles.clone())

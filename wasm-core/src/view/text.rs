@@ -21,6 +21,10 @@ fn letter(cause: CauseKind) -> char {
         CauseKind::Width => 'w',
         CauseKind::Buffer => 'b',
         CauseKind::Retire => 'r',
+        CauseKind::NotChosen => 'n',
+        CauseKind::Memory => 'g',
+        CauseKind::Barrier => 's',
+        CauseKind::Fetch => 'f',
     }
 }
 

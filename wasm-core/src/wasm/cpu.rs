@@ -1,16 +1,10 @@
-//! The core as the page's worker calls it.
-
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
+use super::{thrown, to_js};
 use crate::assembly::table::Table;
 use crate::model::Model;
 use crate::scenario::Scenario;
 use crate::view::Viewer;
-
-fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
-    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
-}
 
 #[wasm_bindgen(js_name = Model)]
 pub struct WasmModel(Model);
@@ -37,15 +31,11 @@ impl WasmTable {
     }
 }
 
-#[wasm_bindgen(typescript_custom_section)]
-const IMPORTS: &str = r#"import type * as Types from "./types";"#;
-
 #[wasm_bindgen(js_name = Viewer)]
 pub struct WasmViewer(Viewer);
 
 #[wasm_bindgen(js_class = Viewer)]
 impl WasmViewer {
-    /// Throws an array of `Diagnostic` if the Scenario does not run.
     #[wasm_bindgen(constructor)]
     pub fn new(
         #[wasm_bindgen(unchecked_param_type = "Types.Scenario")] scenario: JsValue,
@@ -53,7 +43,7 @@ impl WasmViewer {
         table: &WasmTable,
     ) -> Result<Self, JsValue> {
         let scenario: Scenario = serde_wasm_bindgen::from_value(scenario)?;
-        Viewer::new(&scenario, model.0.clone(), &table.0).map(Self).or_else(|errors| Err(to_js(&errors)?))
+        Viewer::new(&scenario, model.0.clone(), &table.0).map(Self).map_err(thrown)
     }
 
     #[wasm_bindgen(unchecked_return_type = "Types.Overview")]

@@ -1,0 +1,79 @@
+//! The options that every simulating command takes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::limits;
+use pipescope_core::model::Target;
+use pipescope_core::scenario::{Assume, Scenario};
+use pipescope_models::CATALOGUE;
+
+use super::input::Input;
+
+#[derive(clap::Args)]
+pub struct Common {
+    /// The code; - for standard input
+    file: PathBuf,
+    /// A name from `pipescope models`, a model file, or a gpgpusim.config
+    #[arg(long, short)]
+    model: String,
+    /// Reproduce another tool, quirks included
+    #[arg(long, default_value = "hardware", value_parser = assumptions())]
+    assume: Assume,
+    /// Replace a model parameter, such as IssueWidth=4 or gpgpu_scheduler=lrr
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting, allow_hyphen_values = true)]
+    set: Vec<(String, String)>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn assumptions() -> impl TypedValueParser<Value = Assume> {
+    PossibleValuesParser::new(["hardware", "llvm-mca", "gpgpu-sim"])
+        .try_map(|name| serde_json::from_value::<Assume>(name.into()))
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
+        .ok_or("expected KEY=VALUE")
+}
+
+impl Common {
+    /// The Scenario, its source, and its model as `read` makes it of the Scenario and the model's text.
+    pub fn load<M>(
+        &self,
+        for_gpu: bool,
+        read: impl Fn(&Scenario, &str) -> Result<M, Diagnostic>,
+    ) -> Result<(Scenario, Input, M)> {
+        let (name, is_file) = (&self.model, self.model.contains(['.', '/', '\\']) || Path::new(&self.model).is_file());
+        let (name, file) = match CATALOGUE.find(name) {
+            Ok(entry) if (entry.isa == Target::Ptx) != for_gpu => {
+                bail!(
+                    "`{name}` runs {}; use `pipescope {}`",
+                    entry.isa.title(),
+                    if for_gpu { "analyze" } else { "gpu" }
+                )
+            }
+            Ok(entry) => (
+                &entry.name,
+                Input { name: entry.name.clone(), text: pipescope_models::text(&entry.file).into_owned() },
+            ),
+            Err(_) if is_file => (name, Input::read(Path::new(name), limits::MODEL_BYTES)?),
+            Err(unknown) => return Err(unknown.into()),
+        };
+        let source = Input::read(&self.file, limits::SOURCE_BYTES)?;
+        let scenario = Scenario {
+            assume: self.assume,
+            set: self.set.iter().cloned().collect(),
+            ..Scenario::new(name, &source.text)
+        };
+        let model = read(&scenario, &file.text).map_err(|mut error| {
+            error.message = format!("in the model {name}: {}", error.message);
+            file.errors(error)
+        })?;
+        Ok((scenario, source, model))
+    }
+}

@@ -1,0 +1,6 @@
+//! What instructions do to values. An instruction has its whole effect when it issues; the SM only times it.
+
+mod collective;
+pub mod memory;
+pub mod stack;
+pub mod warp;

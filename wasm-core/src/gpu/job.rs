@@ -1,0 +1,180 @@
+//! From a Scenario to a kernel running on an SM.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::launch::{self, Buffer, Occupancy, Shape};
+use super::model::GpuModel;
+use super::ptx;
+use super::ptx::kernel::Kernel;
+use super::sm::{Plan, Sm};
+use super::suggest;
+use crate::analysis::words;
+use crate::diagnostic::{Diagnostic, Fix, nearest};
+use crate::limits;
+use crate::model::Target;
+use crate::scenario::{Assume, Scenario};
+use crate::trace::{Cycle, Row};
+
+/// How long a suggested launch is tried for.
+const TRIAL_CYCLES: Cycle = 5_000;
+/// Suggested dynamic shared memory: a double for each thread.
+const SHARED_BYTES_PER_THREAD: u32 = 8;
+
+/// A Scenario with its kernel decoded and its launch complete.
+#[derive(Clone)]
+pub struct GpuJob {
+    pub model: GpuModel,
+    pub(super) kernel: Rc<Kernel>,
+    pub entries: Vec<String>,
+    pub shape: Shape,
+    pub arguments: Vec<String>,
+    pub registers: Option<u32>,
+    pub assume: Assume,
+    max_cycles: Cycle,
+}
+
+pub struct GpuRun {
+    pub job: GpuJob,
+    pub(super) sm: Sm,
+    pub occupancy: Occupancy,
+    pub buffers: Vec<Buffer>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+pub struct Progress {
+    pub is_done: bool,
+    pub cycles: Cycle,
+    pub blocks_finished: u32,
+    pub blocks: u32,
+}
+
+/// The names of a source's kernels.
+pub fn entries(source: &str) -> Vec<String> {
+    let functions = ptx::parse(source).map(|module| module.functions).unwrap_or_default();
+    functions.into_iter().filter(|function| function.is_entry).map(|function| function.name).collect()
+}
+
+impl GpuJob {
+    pub fn new(scenario: &Scenario, model: GpuModel) -> Result<Self, Vec<Diagnostic>> {
+        scenario.check_version()?;
+        let module = ptx::parse(&scenario.source).map_err(|error| {
+            match super::is_ptx(&scenario.source) || scenario.source.contains(".version") {
+                true => error,
+                false => Diagnostic {
+                    message: format!("this is not PTX: {}", error.message),
+                    fix: Some(Fix::Target { target: Target::Aarch64 }),
+                    ..error
+                },
+            }
+        })?;
+        let kernels = module.functions.iter().enumerate().filter(|(_, function)| function.is_entry).collect_vec();
+        let (entries, launch) =
+            (kernels.iter().map(|(_, function)| function.name.clone()).collect_vec(), &scenario.launch);
+        let chosen =
+            kernels.iter().find(|(_, function)| launch.entry.as_ref().is_none_or(|name| *name == function.name));
+        let (index, _) = chosen.ok_or_else(|| match &launch.entry {
+            Some(name) if !entries.is_empty() => {
+                Diagnostic::new(format!("there is no kernel `{name}`; the source has {}", words::list(&entries)))
+                    .suggest(nearest(name, entries.iter().map(String::as_str)))
+            }
+            _ => Diagnostic::new("the source has no kernel (`.entry`)"),
+        })?;
+        let kernel = Rc::new(ptx::link(&module, *index)?);
+
+        let with_block = |block: [u32; 3]| {
+            let mut shape = Shape { grid: launch.grid.unwrap_or([1; 3]), block, shared_bytes: 0 };
+            let suggested = u32::from(kernel.has_dynamic_shared)
+                * shape.threads().min(limits::BLOCK_THREADS)
+                * SHARED_BYTES_PER_THREAD;
+            shape.shared_bytes = launch.shared_bytes.unwrap_or(suggested);
+            let arguments = launch
+                .arguments
+                .clone()
+                .unwrap_or_else(|| suggest::arguments(&kernel, shape.grid[0].saturating_mul(block[0])));
+            let (model, kernel, entries) = (model.clone(), kernel.clone(), entries.clone());
+            let max_cycles = launch.max_cycles.unwrap_or(limits::KERNEL_CYCLES).min(limits::RUN_CYCLES);
+            Self {
+                model,
+                kernel,
+                entries,
+                shape,
+                arguments,
+                registers: launch.registers,
+                assume: scenario.assume,
+                max_cycles,
+            }
+        };
+        let mut jobs = launch
+            .block
+            .map_or_else(|| suggest::blocks(&kernel), |block| vec![block])
+            .into_iter()
+            .map(with_block)
+            .collect_vec();
+        let starts = |job: &Self| jobs.len() == 1 || job.start(0).and_then(|mut run| run.advance(TRIAL_CYCLES)).is_ok();
+        Ok(jobs.swap_remove(jobs.iter().position(starts).unwrap_or(0)))
+    }
+
+    pub fn entry(&self) -> &str {
+        &self.kernel.name
+    }
+
+    /// Keeps a trace of the first `traced` warp instructions.
+    pub fn start(&self, traced: Row) -> Result<GpuRun, Diagnostic> {
+        let occupancy = launch::occupancy(&self.model.capacity, &self.kernel, &self.shape, self.registers)?;
+        let (memory, buffers) = launch::prepare_memory(&self.kernel, &self.arguments)?;
+        let plan = Plan {
+            warps_per_group: self.shape.warps() as usize,
+            groups: self.shape.blocks(),
+            resident_groups: occupancy.blocks as usize,
+        };
+        let sm = Sm::new(self.model.clone(), self.kernel.clone(), self.shape, memory, plan, self.assume, traced);
+        Ok(GpuRun { job: self.clone(), sm, occupancy, buffers })
+    }
+}
+
+impl GpuRun {
+    /// Runs for up to `cycles` more, so that a caller can show progress and stop.
+    pub fn advance(&mut self, cycles: Cycle) -> Result<Progress, Diagnostic> {
+        let (sm, limit) = (&mut self.sm, self.job.max_cycles);
+        sm.run_until(sm.cycle.saturating_add(cycles).min(limit))?;
+        let (blocks_finished, blocks) = (sm.groups_finished() as u32, self.job.shape.blocks() as u32);
+        if !sm.is_done() && (sm.cycle >= limit || sm.record.rows > Row::MAX / 2) {
+            let running = sm.running_thread();
+            let place =
+                running.as_ref().map_or(String::new(), |(_, thread)| format!(", and {thread} is still running here"));
+            let message = format!(
+                "the kernel may be in an endless loop: after the limit of {limit} cycles, {blocks_finished} of {blocks} blocks have finished{place}"
+            );
+            return Err(Diagnostic {
+                span: running.map(|(instruction, _)| instruction.span),
+                ..Diagnostic::new(message)
+            });
+        }
+        Ok(Progress { is_done: sm.is_done(), cycles: sm.cycle, blocks_finished, blocks })
+    }
+
+    /// The bytes of `self.buffers[index]`.
+    pub fn buffer(&self, index: usize) -> &[u8] {
+        &self.sm.memory.global[index + 1].bytes
+    }
+
+    /// Cycle, warp slot, instruction and active mask of each traced issue, by cycle and then by warp.
+    pub fn issues(&self) -> impl Iterator<Item = (Cycle, u8, u32, u32)> {
+        let record = &self.sm.record;
+        let issues = record
+            .trace
+            .dispatched
+            .iter()
+            .zip(&record.origins)
+            .map(|(cycle, origin)| (*cycle, origin.warp, origin.pc, origin.active));
+        issues.sorted_by_key(|(cycle, warp, ..)| (*cycle, *warp))
+    }
+
+    pub fn is_fully_traced(&self) -> bool {
+        self.sm.record.untraced_from.is_none()
+    }
+}

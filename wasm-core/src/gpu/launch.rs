@@ -1,0 +1,216 @@
+//! How a kernel is launched: its shape, its arguments, and how many of its blocks fit on the SM.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::execute::memory::{Allocation, Memory};
+use super::model::settings::Capacity;
+use super::ptx::float::Format;
+use super::ptx::kernel::{BUFFERS, GLOBALS, Kernel, Parameter, WARP_SIZE};
+use super::ptx::types::{Kind, Type};
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+
+const BUFFER_ALIGNMENT: u64 = 256;
+const SPECS: &str = "expected a value such as `u32:128` or `f32:2.0`, or `buf:TYPE:COUNT:zero|ones|iota`";
+
+/// What is left out is filled in from the kernel.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields, default)]
+pub struct Launch {
+    pub entry: Option<String>,
+    pub grid: Option<[u32; 3]>,
+    pub block: Option<[u32; 3]>,
+    /// One for each parameter; a structure's fields are joined by `+`.
+    pub arguments: Option<Vec<String>>,
+    /// Dynamic shared memory for each block.
+    pub shared_bytes: Option<u32>,
+    /// For each thread, as ptxas reports them. PTX does not say, so without this they limit nothing.
+    pub registers: Option<u32>,
+    pub max_cycles: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Shape {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+}
+
+/// The x, y and z of the `index`th point of a box.
+pub fn coordinates(index: u64, size: [u32; 3]) -> [u32; 3] {
+    let [x, y, _] = size.map(u64::from);
+    [index % x, index / x % y, index / x / y].map(|coordinate| coordinate as u32)
+}
+
+impl Shape {
+    pub fn threads(&self) -> u32 {
+        self.block.iter().fold(1, |threads, size| threads.saturating_mul(*size))
+    }
+
+    pub fn warps(&self) -> u32 {
+        self.threads().div_ceil(WARP_SIZE as u32)
+    }
+
+    pub fn blocks(&self) -> u64 {
+        self.grid.iter().fold(1, |blocks, size| blocks.saturating_mul(u64::from(*size)))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Occupancy {
+    pub blocks: u32,
+    pub warps: u32,
+    pub most_warps: u32,
+    /// The first of `limits` that allows no more.
+    pub limited_by: String,
+    pub limits: Vec<OccupancyLimit>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct OccupancyLimit {
+    pub name: String,
+    pub blocks: u32,
+}
+
+pub fn occupancy(
+    capacity: &Capacity,
+    kernel: &Kernel,
+    shape: &Shape,
+    registers: Option<u32>,
+) -> Result<Occupancy, Diagnostic> {
+    if !(1..=limits::BLOCK_THREADS).contains(&shape.threads()) || !(1..1 << 31).contains(&shape.blocks()) {
+        return Err(Diagnostic::new(format!(
+            "a block must have 1 to {} threads, and a grid 1 to 2^31 - 1 blocks",
+            limits::BLOCK_THREADS
+        )));
+    }
+    let block_registers =
+        u64::from(registers.unwrap_or(0)).next_multiple_of(4) * u64::from(shape.warps()) * WARP_SIZE as u64;
+    let demands = [
+        ("warp slots", "gpgpu_shader_core_pipeline", capacity.warps, shape.warps().into()),
+        ("block slots", "gpgpu_shader_cta", capacity.blocks, 1),
+        (
+            "shared memory",
+            "gpgpu_shmem_size",
+            capacity.shared_bytes,
+            kernel.shared_bytes + u64::from(shape.shared_bytes),
+        ),
+        ("registers", "gpgpu_shader_registers", capacity.registers, block_registers),
+    ];
+    let mut limits = Vec::new();
+    for (name, option, present, needed) in demands.into_iter().filter(|(.., needed)| *needed > 0) {
+        if needed > u64::from(present) {
+            return Err(Diagnostic::new(format!(
+                "one block needs more {name} than the SM has: {needed} of {present} ({option})"
+            )));
+        }
+        limits.push(OccupancyLimit { name: name.to_owned(), blocks: present / needed as u32 });
+    }
+    limits.push(OccupancyLimit { name: "the size of the grid".to_owned(), blocks: shape.blocks() as u32 });
+    let OccupancyLimit { name, blocks } =
+        limits.iter().min_by_key(|limit| limit.blocks).cloned().expect("the grid is a limit");
+    Ok(Occupancy { blocks, warps: blocks * shape.warps(), most_warps: capacity.warps, limited_by: name, limits })
+}
+
+/// A buffer argument.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Buffer {
+    /// Its argument's position, from 0.
+    pub argument: usize,
+    pub element: String,
+    pub count: u32,
+}
+
+fn number(ty: Type, text: &str) -> Option<u64> {
+    if ty.is_float() {
+        return text.parse().ok().map(|value| Format::plain(ty).rounded(value));
+    }
+    let value =
+        text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |digits| i128::from_str_radix(digits, 16).ok())?;
+    // Compilers declare an `int` as `.u32`, so either sign fits.
+    (-(1 << (ty.bits - 1))..1 << ty.bits).contains(&value).then_some(value as u64)
+}
+
+fn element_type(name: &str) -> Option<Type> {
+    Type::parse(name).filter(|ty| ty.kind != Kind::Predicate && !ty.paired)
+}
+
+fn filled(ty: Type, count: u64, fill: &str) -> Option<Vec<u8>> {
+    let (start, step) = [("zero", 0, 0), ("ones", 1, 0), ("iota", 0, 1)]
+        .into_iter()
+        .find(|known| known.0 == fill)
+        .map(|known| (known.1, known.2))?;
+    let element = |value: u64| if ty.is_float() { Format::plain(ty).of_integer(value.into()) } else { value };
+    Some(
+        (0..count)
+            .flat_map(|index| element(start + step * index).to_le_bytes().into_iter().take(ty.bytes() as usize))
+            .collect(),
+    )
+}
+
+/// Memory as the kernel finds it, and its buffers in the order of `Memory::global` after the module's own variables.
+pub fn prepare_memory(kernel: &Kernel, arguments: &[String]) -> Result<(Memory, Vec<Buffer>), Diagnostic> {
+    if arguments.len() != kernel.parameters.len() {
+        return Err(Diagnostic::new(format!(
+            "`{}` takes {} arguments, not {}",
+            kernel.name,
+            kernel.parameters.len(),
+            arguments.len()
+        )));
+    }
+    let globals =
+        Allocation { name: "the module's variables".to_owned(), base: GLOBALS, bytes: kernel.globals.clone() };
+    let mut memory = Memory { global: vec![globals], constants: kernel.constants.clone(), parameters: Vec::new() };
+    let mut buffers = Vec::new();
+    for (argument, (parameter, spec)) in kernel.parameters.iter().zip(arguments).enumerate() {
+        let wrong = |what: String| Diagnostic::new(format!("argument {argument} (`{spec}`): {what}"));
+        memory.parameters.resize(parameter.offset as usize, 0);
+        // An exponent's sign is no separator.
+        for field in spec.replace("e+", "e").split('+') {
+            let (value, size) = field_value(field, parameter, argument, &mut memory, &mut buffers).map_err(wrong)?;
+            memory.parameters.resize(memory.parameters.len().next_multiple_of(size), 0);
+            memory.parameters.extend(&value.to_le_bytes()[..size]);
+        }
+        let given = memory.parameters.len() as u64 - parameter.offset;
+        if given > parameter.bytes || (given < parameter.bytes && parameter.bytes == parameter.ty.bytes()) {
+            return Err(wrong(format!("this is {given} bytes, but `{}` is {}", parameter.name, parameter.bytes)));
+        }
+        memory.parameters.resize((parameter.offset + parameter.bytes) as usize, 0);
+    }
+    Ok((memory, buffers))
+}
+
+/// A field's bits and its size in bytes.
+fn field_value(
+    field: &str,
+    parameter: &Parameter,
+    argument: usize,
+    memory: &mut Memory,
+    buffers: &mut Vec<Buffer>,
+) -> Result<(u64, usize), String> {
+    match field.split(':').map(str::trim).collect::<Vec<_>>()[..] {
+        ["buf", element, count, fill] => {
+            let (ty, count): (Type, u32) = element_type(element).zip(count.parse().ok()).ok_or(SPECS)?;
+            let last = memory.global.last().filter(|last| last.base >= BUFFERS);
+            let base = last.map_or(BUFFERS, |last| {
+                (last.base + last.bytes.len().max(1) as u64).next_multiple_of(BUFFER_ALIGNMENT)
+            });
+            if base - BUFFERS + u64::from(count) * ty.bytes() > limits::BUFFER_BYTES {
+                return Err(format!("the buffers are larger than the limit of {} MiB", limits::BUFFER_BYTES >> 20));
+            }
+            let bytes = filled(ty, count.into(), fill).ok_or(SPECS)?;
+            memory.global.push(Allocation { name: format!("argument {argument}"), base, bytes });
+            buffers.push(Buffer { argument, element: element.to_owned(), count });
+            Ok((base, if parameter.bytes == 4 { 4 } else { 8 }))
+        }
+        [name, text] => {
+            let ty = element_type(name).ok_or(SPECS)?;
+            Ok((
+                number(ty, text).ok_or_else(|| format!("`{text}` is not a value of type {name}"))?,
+                ty.bytes() as usize,
+            ))
+        }
+        _ => Err(SPECS.to_owned()),
+    }
+}

@@ -1,0 +1,21 @@
+//! Warps on one GPU multiprocessor: PTX is executed for its values, and timed as it goes.
+
+mod execute;
+pub mod job;
+pub mod launch;
+pub mod microbenchmarks;
+pub mod model;
+mod ptx;
+pub mod report;
+mod sm;
+mod suggest;
+pub mod sweep;
+mod verdict;
+pub mod view;
+
+/// Whether a source is PTX rather than a CPU's assembly.
+pub fn is_ptx(source: &str) -> bool {
+    source.lines().any(|line| {
+        matches!(line.split_whitespace().collect::<Vec<_>>()[..], [".entry", ..] | [".visible", ".entry", ..])
+    })
+}

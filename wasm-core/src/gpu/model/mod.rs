@@ -1,0 +1,166 @@
+//! One streaming multiprocessor as data, from our model file or from a `gpgpusim.config`.
+
+mod options;
+pub mod settings;
+mod tables;
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use tables::Entry;
+
+use crate::diagnostic::Diagnostic;
+use crate::gpu::ptx::kernel::Instruction;
+use crate::model::{Target, read_toml};
+use crate::scenario::{Assume, Quirk};
+use options::Options;
+use settings::{Back, Capacity, Front, MemorySystem};
+use tables::Rule;
+
+/// A class of unit, in the order in which GPGPU-Sim lists them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
+    Sp,
+    Dp,
+    Int,
+    Sfu,
+    Mem,
+}
+
+impl Class {
+    pub const ALL: [Self; 5] = [Self::Sp, Self::Dp, Self::Int, Self::Sfu, Self::Mem];
+
+    pub fn name(self) -> &'static str {
+        ["SP", "DP", "INT", "SFU", "MEM"][self as usize]
+    }
+}
+
+#[derive(Clone)]
+pub struct GpuModel {
+    pub title: String,
+    pub origin: Option<String>,
+    pub capacity: Capacity,
+    pub front: Front,
+    pub back: Back,
+    pub memory: MemorySystem,
+    pub entries: Vec<Entry>,
+    rules: Vec<Rule>,
+    /// Every option that is modelled, with its value.
+    pub options: IndexMap<String, String>,
+    /// The options given that change nothing here.
+    pub not_modelled: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: u32,
+    name: String,
+    title: Option<String>,
+    isa: Target,
+    origin: Option<String>,
+    #[serde(default)]
+    rules: Vec<Rule>,
+    #[serde(default)]
+    options: toml::Table,
+}
+
+impl GpuModel {
+    /// `name` serves as the title of a config, which has none.
+    pub fn read(text: &str, name: &str, set: &BTreeMap<String, String>, assume: Assume) -> Result<Self, Diagnostic> {
+        let is_ours = text
+            .lines()
+            .any(|line| line.split_once('=').is_some_and(|(key, _)| ["version", "isa"].contains(&key.trim())));
+        let (mut options, mut rules, mut title, mut origin) = (Options::default(), Vec::new(), name.to_owned(), None);
+        if is_ours {
+            let file = read_toml(text, |file: &File| file.version)?;
+            if file.isa != Target::Ptx {
+                return Err(Diagnostic::new(format!("this model runs {}, not PTX", file.isa.title())));
+            }
+            file.options.iter().for_each(|(name, value)| options.set(name, &value.to_string()));
+            (rules, title, origin) = (file.rules, file.title.unwrap_or(file.name), file.origin);
+        } else {
+            options = Options::from_config(text)?;
+        }
+        let overruled = (!assume.has(Quirk::PerfectMemory)).then(|| options.remove("gpgpu_perfect_mem")).flatten();
+        set.iter().for_each(|(name, value)| options.set(name, value));
+        rules.extend(tables::default_rules());
+        rules.retain(|rule| !rule.quirk || assume.has(Quirk::UntimedOpcodes));
+
+        let (entries, capacity, front) =
+            (tables::entries(&options)?, settings::capacity(&options)?, settings::front(&options)?);
+        let (back, memory) = (settings::back(&options, &front)?, settings::memory(&options)?);
+        let mut not_modelled = options.unused();
+        for name in set
+            .keys()
+            .map(|name| options::canonical(name))
+            .filter(|name| not_modelled.iter().any(|unused| unused == name))
+        {
+            // GPGPU-Sim has hundreds of options, so only a near miss or a foreign name is surely a mistake.
+            let meant = options.nearest(name);
+            if meant.is_some() || !name.contains('_') {
+                return Err(Diagnostic::new(format!("unknown option `{name}`")).suggest(meant.as_deref()));
+            }
+        }
+        not_modelled.extend(
+            overruled.filter(|value| value != "0").map(|_| "gpgpu_perfect_mem (except as GPGPU-Sim)".to_owned()),
+        );
+        let model = Self {
+            title,
+            origin,
+            capacity,
+            front,
+            back,
+            memory,
+            entries,
+            rules,
+            options: options.used(),
+            not_modelled,
+        };
+        model.check_rules().map(|()| model)
+    }
+
+    fn check_rules(&self) -> Result<(), Diagnostic> {
+        for rule in &self.rules {
+            if let Some(name) = rule.entry.as_ref().filter(|name| self.entry(name).is_none()) {
+                return Err(Diagnostic::new(format!("a rule names the entry `{name}`, which no table has")));
+            }
+            if rule.units.is_empty() || rule.units.contains(&Class::Mem) {
+                return Err(Diagnostic::new("a rule's units must be some of sp, dp, int and sfu"));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.name == name)
+    }
+
+    /// The classes that can run an instruction, and its entry. Without INT units that work goes to SP; without DP, to SFU.
+    pub fn timing(&self, instruction: &Instruction) -> (Vec<Class>, Option<&Entry>) {
+        let rule = self.rules.iter().find(|rule| rule.matches(instruction)).filter(|_| instruction.address().is_none());
+        let present = |class: &Class| match class {
+            _ if self.back.units[*class as usize] > 0 => *class,
+            Class::Dp => Class::Sfu,
+            _ => Class::Sp,
+        };
+        rule.map_or((vec![Class::Mem], None), |rule| {
+            (rule.units.iter().map(present).collect(), rule.entry.as_ref().and_then(|name| self.entry(name)))
+        })
+    }
+
+    /// What a dependent chain observes beyond an entry's latency: three steps of the collector, the unit's
+    /// input and output stages, and write-back.
+    pub fn pipeline_cycles(&self) -> u32 {
+        3 + 3u32.div_ceil(self.back.collector_steps)
+    }
+
+    /// Each unit's class, in the order in which they choose.
+    pub fn units(&self) -> impl Iterator<Item = Class> {
+        Class::ALL.into_iter().flat_map(|class| std::iter::repeat_n(class, self.back.units[class as usize] as usize))
+    }
+}

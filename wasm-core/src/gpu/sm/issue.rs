@@ -1,0 +1,180 @@
+//! The schedulers' part of a cycle: what each warp could do, and which warps issue.
+
+use super::Sm;
+use super::access::Accessor;
+use super::flight::Flight;
+use super::slot::Reservation;
+use crate::diagnostic::Diagnostic;
+use crate::gpu::execute::warp::Context;
+use crate::gpu::model::Class;
+use crate::gpu::ptx::kernel::{Action, Pc};
+use crate::model::bits;
+use crate::scenario::Quirk;
+use crate::trace::{NO_ROW, Row, WarpCause};
+
+/// A sweep's repeated blocks should not find each other's data in the cache.
+const LAP_STRIDE: u64 = 1 << 44;
+
+/// Why a warp does not issue, as far as is known before its scheduler chooses.
+#[derive(Clone, Copy)]
+pub struct Stall {
+    pub cause: WarpCause,
+    pub blocker: Row,
+    /// The instruction that it waits to issue, and the one whose result it waits for.
+    pub pc: Pc,
+    pub producer: Option<Pc>,
+}
+
+impl Sm {
+    fn free_class(&self, pc: Pc, scheduler: usize, excluded: Option<Class>) -> Option<Class> {
+        self.code[pc as usize]
+            .classes
+            .iter()
+            .copied()
+            .find(|class| Some(*class) != excluded && self.collector.has_slot(*class, scheduler))
+    }
+
+    /// A late operand counts before a late fetch, since fetching sooner would not have helped.
+    fn stall(&self, index: usize, scheduler: usize) -> Stall {
+        let slot = &self.slots[index];
+        let pc = slot.warp.stack.top().pc;
+        let (cause, blocker) = match (slot.barrier, slot.hazard, slot.atomic.or(slot.fence)) {
+            (Some((_, arrival, _)), ..) => (WarpCause::Barrier, arrival),
+            (_, Some((register, Reservation { row, pc: producer, is_load })), _) => {
+                let cause =
+                    if is_load { WarpCause::Load(register as u16) } else { WarpCause::Register(register as u16) };
+                return Stall { cause, blocker: row, pc, producer: Some(producer) };
+            }
+            (.., Some(row)) => (WarpCause::MemoryOrder, row),
+            _ if slot.buffered == 0 || slot.fetch_pc != pc => (WarpCause::Fetch, NO_ROW),
+            _ if self.free_class(pc, scheduler, None).is_some() => (WarpCause::NotChosen, NO_ROW),
+            _ => {
+                let class = self.code[pc as usize].classes[0];
+                (
+                    WarpCause::Slots(class as u8),
+                    self.collector
+                        .slot_holder(class, scheduler, &self.flights)
+                        .map_or(NO_ROW, |id| self.flights[id].row),
+                )
+            }
+        };
+        Stall { cause, blocker, pc, producer: None }
+    }
+
+    pub(super) fn run_schedulers(&mut self) -> Result<(), Diagnostic> {
+        let count = self.schedulers.len();
+        let (mut order, mut stalls) = (std::mem::take(&mut self.order), std::mem::take(&mut self.stalls));
+        for scheduler in (self.lead..count).chain(0..self.lead) {
+            let mut candidates = 0;
+            stalls.clear();
+            for index in bits(self.resident & self.slots_of_scheduler[scheduler])
+                .filter(|index| !self.slots[*index].warp.is_finished())
+            {
+                let (slot, stall) = (&self.slots[index], self.stall(index, scheduler));
+                // Reaching a warp whose buffer is wrong is what empties that buffer.
+                let matters = stall.cause == WarpCause::NotChosen || (slot.buffered > 0 && slot.fetch_pc != stall.pc);
+                candidates |= u64::from(matters) << index;
+                stalls.push((index, stall));
+            }
+            let must_rest = |index: usize| {
+                let slot = &self.slots[index];
+                let next = self.code.get(slot.fetch_pc as usize).filter(|_| slot.buffered > 0);
+                slot.warp.is_finished() || slot.is_held() || next.is_some_and(|next| slot.reads_long_register(next))
+            };
+            self.schedulers[scheduler].prioritise(candidates, must_rest, &mut order);
+            let (row, mut chosen) = (self.record.rows, None);
+            for index in &order {
+                if self.try_warp(*index, scheduler)? {
+                    self.schedulers[scheduler].note_issue(*index);
+                    chosen = Some(*index);
+                    break;
+                }
+            }
+            self.record.note_scheduler(self.cycle, &stalls, chosen.map(|index| (index, row)));
+        }
+        self.lead = (self.lead + 1) % count;
+        (self.order, self.stalls) = (order, stalls);
+        Ok(())
+    }
+
+    /// Returns whether the warp issued anything.
+    fn try_warp(&mut self, index: usize, scheduler: usize) -> Result<bool, Diagnostic> {
+        let mut previous = None;
+        for _ in 0..self.model.front.issues_per_warp {
+            let slot = &mut self.slots[index];
+            let pc = slot.warp.stack.top().pc;
+            if slot.buffered == 0 || slot.is_held() {
+                break;
+            }
+            if slot.fetch_pc != pc {
+                (slot.fetch_pc, slot.buffered) = (pc, 0);
+                break;
+            }
+            let (is_clear, excluded) =
+                (slot.hazard.is_none(), previous.filter(|_| self.model.front.dual_issue_needs_two_classes));
+            let Some(class) = self.free_class(pc, scheduler, excluded).filter(|_| is_clear) else { break };
+            self.issue(index, pc, class, scheduler)?;
+            previous = Some(class);
+        }
+        Ok(previous.is_some())
+    }
+
+    fn issue(&mut self, index: usize, pc: Pc, class: Class, scheduler: usize) -> Result<(), Diagnostic> {
+        let (slot, effect, instruction) = (&mut self.slots[index], &mut self.effect, self.kernel.instruction(pc));
+        let (block, register_base) = (slot.block, slot.warp.register_base());
+        let row = self.record.add_row(index, self.cycle, &slot.warp.stack);
+        let shared = &mut self.blocks[block].shared;
+        slot.warp.execute(
+            &mut Context {
+                kernel: &self.kernel,
+                shape: &self.shape,
+                memory: &mut self.memory,
+                shared,
+                cycle: self.cycle,
+            },
+            effect,
+        )?;
+
+        let accessor = Accessor {
+            system: &self.model.memory,
+            instruction,
+            slot: index,
+            cheap_shared: self.assume.has(Quirk::CheapSharedAccesses),
+        };
+        let mut access = accessor.access(&effect.addresses, effect.lanes, |_, _| ());
+        access.requests.iter_mut().for_each(|address| *address += self.blocks[block].lap * LAP_STRIDE);
+        self.record.note_effect(row, pc, effect, &access);
+        let reservation = Reservation { row, pc, is_load: class == Class::Mem };
+        for register in &self.code[pc as usize].destinations {
+            slot.reserve(register_base + *register as usize, reservation, class == Class::Mem && access.passes == 0);
+        }
+        (slot.fetch_pc, slot.buffered, slot.in_flight) = (pc + 1, slot.buffered - 1, slot.in_flight + 1);
+        match instruction.action {
+            Action::Exit if effect.lanes != 0 => slot.buffered = 0,
+            Action::Atomic(..) if effect.lanes != 0 => slot.atomic = Some(row),
+            Action::Fence => slot.fence = Some(row),
+            _ => {}
+        }
+        slot.find_hazard(&self.code);
+
+        let (is_finished, unanswered) =
+            (slot.warp.is_finished(), access.requests.len() + usize::from(access.passes > 0));
+        let id = self.flights.add(Flight {
+            row,
+            warp: index,
+            pc,
+            class,
+            issued: self.cycle,
+            register_base,
+            was_sent: !access.requests.is_empty(),
+            access,
+            unanswered,
+        });
+        self.collector.issue(id, class, scheduler);
+        match self.effect.arrival {
+            Some(arrival) => self.arrive(index, arrival, row, pc),
+            None if is_finished => self.release_barriers(block),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! How many warps hide this? Throughput against resident warps, for each scheduling policy.
+
+use itertools::Itertools;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::job::GpuJob;
+use super::launch;
+use super::model::settings::Policy;
+use super::ptx::kernel::Action;
+use super::sm::{Plan, Sm};
+use crate::analysis::words;
+use crate::diagnostic::Diagnostic;
+use crate::trace::Cycle;
+
+/// A longer kernel is measured over its start.
+const POINT_CYCLES: Cycle = 12_000;
+const WARP_COUNTS: [u32; 13] = [1, 2, 4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 64];
+const TWO_LEVEL_ACTIVE: usize = 4;
+/// Throughput this near the best counts as reaching it.
+const ENOUGH: f64 = 0.9;
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct SweepPoint {
+    pub policy: String,
+    pub warps: u32,
+    /// Warp instructions a cycle.
+    pub throughput: f64,
+}
+
+pub struct Sweep {
+    job: GpuJob,
+    warps_per_group: u32,
+    /// From the last to be measured.
+    remaining: Vec<(u32, Policy)>,
+    pub points: Vec<SweepPoint>,
+}
+
+fn name(policy: Policy) -> &'static str {
+    match policy {
+        Policy::LooseRoundRobin => "loose round-robin",
+        Policy::GreedyThenOldest => "greedy-then-oldest",
+        Policy::TwoLevel(_) => "two-level",
+    }
+}
+
+impl Sweep {
+    /// The launch's warps are repeated as often as it takes. Warps that work together come in whole blocks.
+    pub fn new(job: &GpuJob) -> Self {
+        let (kernel, most) = (&job.kernel, job.model.capacity.warps);
+        let cooperates = kernel.shared_bytes > 0
+            || kernel.has_dynamic_shared
+            || kernel.code.iter().any(|instruction| matches!(instruction.action, Action::Barrier(_)));
+        let group = if cooperates { job.shape.warps() } else { 1 };
+        let counts =
+            WARP_COUNTS.iter().map(|warps| warps.next_multiple_of(group)).filter(|warps| *warps <= most).dedup();
+        let two_level = Some(job.model.front.policy)
+            .filter(|own| matches!(own, Policy::TwoLevel(_)))
+            .unwrap_or(Policy::TwoLevel(TWO_LEVEL_ACTIVE));
+        let mut remaining =
+            counts.cartesian_product([Policy::LooseRoundRobin, Policy::GreedyThenOldest, two_level]).collect_vec();
+        remaining.reverse();
+        Self { job: job.clone(), warps_per_group: group, remaining, points: Vec::new() }
+    }
+
+    /// Measures one more point, and returns whether there was one.
+    pub fn advance(&mut self) -> Result<bool, Diagnostic> {
+        let Some((warps, policy)) = self.remaining.pop() else { return Ok(false) };
+        let (job, groups) = (&self.job, warps / self.warps_per_group);
+        let mut model = job.model.clone();
+        (model.front.policy, model.front.launch_latency) = (policy, 0);
+        // Groups take each other's places, so that the warps stay resident and the start weighs little.
+        let plan = Plan {
+            warps_per_group: self.warps_per_group as usize,
+            groups: u64::from(groups) * 4,
+            resident_groups: groups as usize,
+        };
+        let (memory, _) = launch::prepare_memory(&job.kernel, &job.arguments)?;
+        let mut sm = Sm::new(model, job.kernel.clone(), job.shape, memory, plan, job.assume, 0);
+        sm.run_until(POINT_CYCLES)
+            .map_err(|error| Diagnostic::new(format!("the kernel's blocks cannot be repeated: {error}")))?;
+        self.points.push(SweepPoint {
+            policy: name(policy).to_owned(),
+            warps,
+            throughput: f64::from(sm.record.rows) / f64::from(sm.cycle),
+        });
+        Ok(true)
+    }
+
+    /// For the model's own policy, once every point is measured.
+    pub fn answer(&self) -> Option<String> {
+        let own = self.points.iter().filter(|point| point.policy == name(self.job.model.front.policy)).collect_vec();
+        let best = own.iter().map(|point| point.throughput).reduce(f64::max).filter(|_| self.remaining.is_empty())?;
+        let (enough, last) = (own.iter().find(|point| point.throughput >= ENOUGH * best)?, own.last()?);
+        let (warps, best, policy) = (words::count(enough.warps, "warp"), words::decimal(best), &last.policy);
+        Some(match enough.warps == last.warps && own.len() > 1 {
+            true => format!(
+                "Even {warps}, all that fit, do not hide this: with {policy}, throughput is still rising at {best} instructions a cycle."
+            ),
+            false => format!(
+                "It takes {warps} to reach 90% of the best throughput with {policy}, {best} instructions a cycle."
+            ),
+        })
+    }
+}

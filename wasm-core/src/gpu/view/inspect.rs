@@ -1,0 +1,136 @@
+//! One warp in one cycle: why it waits, which lanes run, and where they access memory.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Activity, GpuViewer};
+use crate::gpu::execute::stack::Path;
+use crate::gpu::ptx::kernel::{FUNCTION_END, Mask, Pc, WARP_SIZE};
+use crate::gpu::ptx::types::Space;
+use crate::gpu::sm::access::{Accessor, Target};
+use crate::scenario::Quirk;
+use crate::trace::{CauseKind, Cycle, Row, Wait};
+use crate::view::ChainLink;
+
+const LONGEST_CHAIN: usize = 10;
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct WarpInspection {
+    pub warp: usize,
+    pub block: [u32; 3],
+    pub warp_in_block: u32,
+    pub cause: Option<CauseKind>,
+    pub text: String,
+    /// The instruction that it issues or waits to issue, by its index in the kernel.
+    pub index: Pc,
+    pub issued: Cycle,
+    pub started: Cycle,
+    pub finished: Cycle,
+    /// Its lanes before and after the guard.
+    pub active: Mask,
+    pub lanes: Mask,
+    /// From the running path down.
+    pub stack: Vec<StackEntry>,
+    pub accesses: Vec<LaneAccess>,
+    /// This wait, then what held up its blocker, and so on. A link's `row` is a warp.
+    pub chain: Vec<ChainLink>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct StackEntry {
+    pub line: Option<u32>,
+    pub mask: Mask,
+    pub rejoin_line: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct LaneAccess {
+    pub lane: usize,
+    pub address: u32,
+    /// Its shared-memory bank; none for other memory.
+    pub bank: Option<u32>,
+    /// Its pass through the banks, or its request, from 0.
+    pub turn: u32,
+}
+
+impl GpuViewer {
+    pub fn inspect(&self, warp: usize, cycle: Cycle) -> Option<WarpInspection> {
+        let (record, kernel, stay) = (self.record(), &self.run.job.kernel, self.stay(warp, cycle)?);
+        let (row, wait, text) = match self.activity(warp, cycle) {
+            Activity::Empty => return None,
+            Activity::Draining(row) => {
+                (row, None, "has run its last instruction, and retires once all are done".to_owned())
+            }
+            Activity::Issues(row) => {
+                (row, None, format!("issues line {}", kernel.line(record.origins[row as usize].pc)))
+            }
+            Activity::Waits(row, wait) => (row, Some(wait), self.explain(row, wait)),
+        };
+        let (at, origin) = (row as usize, record.origins[row as usize]);
+        let alone = [Path { pc: origin.pc, mask: origin.active, rejoin: FUNCTION_END }];
+        let line = |pc: Pc| (pc != FUNCTION_END).then(|| kernel.line(pc));
+        let paths = record.stacks.get(&row).map_or(&alone[..], Vec::as_slice).iter().rev();
+        Some(WarpInspection {
+            warp,
+            block: stay.block,
+            warp_in_block: stay.warp,
+            cause: wait.map(|wait| wait.cause.kind()),
+            text,
+            index: origin.pc,
+            issued: record.trace.dispatched[at],
+            started: record.trace.issued[at],
+            finished: record.trace.retired[at],
+            active: origin.active,
+            lanes: origin.lanes,
+            stack: paths
+                .map(|path| StackEntry { line: line(path.pc), mask: path.mask, rejoin_line: line(path.rejoin) })
+                .collect(),
+            accesses: self.accesses(row),
+            chain: self.chain(row, wait),
+        })
+    }
+
+    fn chain(&self, row: Row, wait: Option<Wait>) -> Vec<ChainLink> {
+        let record = self.record();
+        // Losing a turn to another warp says less than the wait before it.
+        let decisive = |row: Row| record.trace.waits(row).find(|wait| wait.cause.kind() != CauseKind::NotChosen);
+        let blocker =
+            |(_, wait): &(Row, Option<Wait>)| wait.map(|wait| wait.blocker).filter(|row| record.trace.keeps(*row));
+        let links = std::iter::successors(Some((row, wait.or_else(|| decisive(row)))), |link| {
+            blocker(link).map(|row| (row, decisive(row)))
+        });
+        let link = |(row, wait): (Row, Option<Wait>)| {
+            let origin = record.origins[row as usize];
+            ChainLink {
+                row: origin.warp.into(),
+                line: self.run.job.kernel.line(origin.pc),
+                place: format!("warp {}", origin.warp),
+                cycle: wait.map_or(record.trace.dispatched[row as usize], |wait| wait.end - 1),
+                cause: wait.map(|wait| wait.cause.kind()),
+                text: wait.map_or_else(|| "issues as soon as it is chosen".to_owned(), |wait| self.explain(row, wait)),
+            }
+        };
+        links.take(LONGEST_CHAIN).map(link).collect()
+    }
+
+    fn accesses(&self, row: Row) -> Vec<LaneAccess> {
+        let (job, origin) = (&self.run.job, self.record().origins[row as usize]);
+        let Some(addresses) = self.record().addresses.get(&row) else { return Vec::new() };
+        let (system, cheap_shared) = (&job.model.memory, job.assume.has(Quirk::CheapSharedAccesses));
+        let accessor =
+            Accessor { system, instruction: job.kernel.instruction(origin.pc), slot: origin.warp.into(), cheap_shared };
+        let mut targets = [Target::Direct; WARP_SIZE];
+        let access = accessor.access(&addresses.map(u64::from), origin.lanes, |lane, target| targets[lane] = target);
+        let lane_access = |(lane, target): (usize, Target)| {
+            let (bank, turn) = match target {
+                Target::Bank { word, pass } => (Some((word % system.shared_banks) as u32), pass),
+                Target::Segment(segment) => {
+                    (None, access.requests.iter().position(|request| *request == segment)? as u32)
+                }
+                Target::Direct => return None,
+            };
+            Some(LaneAccess { lane, address: Space::of(addresses[lane].into()).1 as u32, bank, turn })
+        };
+        targets.into_iter().enumerate().filter_map(lane_access).collect()
+    }
+}

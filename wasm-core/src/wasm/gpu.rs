@@ -1,0 +1,112 @@
+use wasm_bindgen::prelude::*;
+
+use super::{thrown, to_js};
+use crate::gpu::job::{self, GpuJob, GpuRun};
+use crate::gpu::launch::Launch;
+use crate::gpu::model::GpuModel;
+use crate::gpu::sweep::Sweep;
+use crate::gpu::view::{GpuSetup, GpuViewer};
+use crate::limits;
+use crate::scenario::Scenario;
+
+#[wasm_bindgen(js_name = GpuJob)]
+pub struct WasmJob(GpuJob);
+
+#[wasm_bindgen(js_class = GpuJob)]
+impl WasmJob {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "Types.Scenario")] scenario: JsValue,
+        model: &str,
+    ) -> Result<Self, JsValue> {
+        let mut scenario: Scenario = serde_wasm_bindgen::from_value(scenario)?;
+        // A launch that was filled in for another kernel should not stop newly pasted code from running.
+        if scenario.launch.entry.as_ref().is_some_and(|entry| !job::entries(&scenario.source).contains(entry)) {
+            scenario.launch = Launch::default();
+        }
+        let model = GpuModel::read(model, &scenario.model, &scenario.set, scenario.assume).map_err(|mut error| {
+            // Its place is in the model's text, not in the source.
+            (error.message, error.span) = (format!("in the model: {error}"), None);
+            thrown(error)
+        })?;
+        GpuJob::new(&scenario, model).map(Self).map_err(thrown)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Types.GpuSetup")]
+    pub fn setup(&self) -> Result<JsValue, JsError> {
+        to_js(&GpuSetup::new(&self.0))
+    }
+
+    pub fn start(&self) -> Result<WasmRun, JsValue> {
+        self.0.start(limits::TRACE_WARP_INSTRUCTIONS).map(WasmRun).map_err(thrown)
+    }
+}
+
+#[wasm_bindgen(js_name = GpuRun)]
+pub struct WasmRun(GpuRun);
+
+#[wasm_bindgen(js_class = GpuRun)]
+impl WasmRun {
+    #[wasm_bindgen(unchecked_return_type = "Types.Progress")]
+    pub fn advance(&mut self, cycles: u32) -> Result<JsValue, JsValue> {
+        Ok(to_js(&self.0.advance(cycles).map_err(thrown)?)?)
+    }
+
+    pub fn finish(self) -> WasmViewer {
+        WasmViewer { sweep: Sweep::new(&self.0.job), viewer: GpuViewer::new(self.0) }
+    }
+}
+
+#[wasm_bindgen(js_name = GpuViewer)]
+pub struct WasmViewer {
+    viewer: GpuViewer,
+    sweep: Sweep,
+}
+
+#[wasm_bindgen(js_class = GpuViewer)]
+impl WasmViewer {
+    #[wasm_bindgen(unchecked_return_type = "Types.GpuOverview")]
+    pub fn overview(&self) -> Result<JsValue, JsError> {
+        to_js(&self.viewer.overview())
+    }
+
+    /// One warp after another, `count` codes each.
+    pub fn raster(&self, first: u32, count: u32, size: u32) -> Vec<u8> {
+        self.viewer.raster(first, count, size)
+    }
+
+    pub fn occupancy(&self, first: u32, count: u32, size: u32) -> Vec<f32> {
+        self.viewer.occupancy(first, count, size).concat()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Types.WarpSpan[]")]
+    pub fn spans(&self, warp: usize, cycle: u32, count: usize) -> Result<JsValue, JsError> {
+        to_js(&self.viewer.spans(warp, cycle, count))
+    }
+
+    #[wasm_bindgen(js_name = nextIssue, unchecked_return_type = "[number, number] | null")]
+    pub fn next_issue(&self, line: u32, cycle: u32) -> Result<JsValue, JsError> {
+        to_js(&self.viewer.next_issue(line, cycle))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Types.SmState")]
+    pub fn state(&self, cycle: u32) -> Result<JsValue, JsError> {
+        to_js(&self.viewer.state(cycle))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Types.WarpInspection | null")]
+    pub fn inspect(&self, warp: usize, cycle: u32) -> Result<JsValue, JsError> {
+        to_js(&self.viewer.inspect(warp, cycle))
+    }
+
+    pub fn buffer(&self, index: usize, first: usize, count: usize) -> Vec<String> {
+        self.viewer.buffer(index, first, count)
+    }
+
+    /// Measures one more point, and returns all so far with the answer, once there is one.
+    #[wasm_bindgen(unchecked_return_type = "[Types.SweepPoint[], string | null]")]
+    pub fn sweep(&mut self) -> Result<JsValue, JsError> {
+        let answer = self.sweep.advance().map_or_else(|error| Some(error.message), |_| self.sweep.answer());
+        to_js(&(&self.sweep.points, answer))
+    }
+}

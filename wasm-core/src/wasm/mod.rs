@@ -1,0 +1,20 @@
+//! The core as the page's worker calls it. Where a Scenario does not run, an array of `Diagnostic` is thrown.
+
+mod cpu;
+mod gpu;
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use crate::diagnostic::Diagnostic;
+
+#[wasm_bindgen(typescript_custom_section)]
+const IMPORTS: &str = r#"import type * as Types from "./types";"#;
+
+fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+}
+
+fn thrown(diagnostics: impl Into<Vec<Diagnostic>>) -> JsValue {
+    to_js(&diagnostics.into()).unwrap_or_else(JsValue::from)
+}
