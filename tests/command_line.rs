@@ -74,7 +74,7 @@ fn files_as_windows_saves_them_read_the_same() {
 #[test]
 fn models_lists_every_cpu_and_who_borrows() {
     let models = report("models", "")["models"].as_array().unwrap().clone();
-    assert_eq!(models.iter().filter(|model| model["borrows"].is_null()).count(), 27);
+    assert_eq!(models.iter().filter(|model| model["borrows"].is_null()).count(), 27 + 4);
     let text = pipescope("models", "").out;
     assert!(
         text.lines().any(|line| line.starts_with("grace ") && line.ends_with("borrows the model of Arm Neoverse V2"))
@@ -88,6 +88,9 @@ fn bad_input_exits_with_1_and_shows_its_place() {
     insta::assert_snapshot!(done.errors);
     for (arguments, words) in [
         ("analyze dot.s -m olimpus", "did you mean `olympus`?"),
+        ("analyze dot.s -m v100", "use `pipescope gpu`"),
+        ("gpu dot.s -m v100", "this is not PTX"),
+        ("analyze ../kernels/nvcc.ptx -m olympus", "this is PTX"),
         ("analyze missing.s -m olympus", "cannot read missing.s"),
         ("analyze dot.s -m dot.c", "line 1: in the model dot.c"),
         ("analyze dot.s -m olympus --region .L9", "the source has `.LBB0_1` and `whole text`"),
@@ -97,6 +100,18 @@ fn bad_input_exits_with_1_and_shows_its_place() {
         let done = pipescope(arguments, "");
         assert!(done.status == 1 && done.errors.contains(words), "{arguments}: {}", done.errors);
     }
+}
+
+#[test]
+fn a_kernel_reports_and_saves_its_buffers_and_issues() {
+    let folder = tempfile::tempdir().unwrap();
+    let launch = "gpu ../gpgpu-sim/kernels/saxpy.ptx -m old.config --block 32 --arg u32:3 --arg f32:2.0 --arg buf:f32:3:iota --arg buf:f32:3:ones";
+    insta::assert_snapshot!(pipescope(launch, "").out);
+    let report =
+        report(&format!("{launch} --save-buffers {0} --issue-trace {0}/issues.csv", folder.path().display()), "");
+    let read = |name| std::fs::read(folder.path().join(name)).unwrap();
+    assert_eq!(read("3.bin"), [1f32, 3.0, 5.0].map(f32::to_le_bytes).concat());
+    assert_eq!(report["warp_instructions"], String::from_utf8(read("issues.csv")).unwrap().lines().count() - 1);
 }
 
 #[test]

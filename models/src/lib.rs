@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::gpu::launch::Launch;
 use pipescope_core::model::{Catalogue, CatalogueEntry, Model};
 use rust_embed::Embed;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,8 @@ pub struct Example {
     pub about: String,
     pub model: String,
     pub source: String,
+    #[serde(default)]
+    pub launch: Launch,
 }
 
 /// The page opens on the first.
@@ -39,7 +42,9 @@ pub static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
     struct Gallery {
         example: Vec<Example>,
     }
-    toml::from_str::<Gallery>(include_str!("../examples.toml")).expect("a test reads the examples").example
+    toml::from_str::<Gallery>(concat!(include_str!("../loops.toml"), include_str!("../kernels.toml")))
+        .expect("a test reads the examples")
+        .example
 });
 
 /// What the page is told of all this.

@@ -20,6 +20,15 @@ for (const colorScheme of ["light", "dark"] as const) {
     await app.press("t");
     await expect(page.getByRole("columnheader", { name: "Waits" })).toBeVisible();
     expect(await seriousViolations(page)).toEqual([]);
+    await app.press("t");
+    await page.getByRole("button", { name: "Warps", exact: true }).click();
+    await expect(app.verdict).toContainText("warp instructions");
+    await app.scrubber.fill("40");
+    await app.press("ArrowDown");
+    for (const name of ["Multiprocessor", "Latency by line", "Warps needed", "Tables", "Buffers"]) {
+      await page.getByRole("button", { name }).click();
+      expect(await seriousViolations(page), name).toEqual([]);
+    }
     await app.press("m");
     await expect(page.getByRole("listbox")).toBeVisible();
     expect(await seriousViolations(page)).toEqual([]);

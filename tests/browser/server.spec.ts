@@ -21,7 +21,7 @@ test("model files are compressed, and cached for good at their hashed address", 
 test("the catalogue names files that exist, and nothing else is hosted", async ({ request }) => {
   const { models } = await (await request.get("/api/models")).json();
   const files = new Set(models.map((model) => model.file));
-  expect(files.size).toBe(27);
+  expect(files.size).toBe(27 + 4);
   for (const file of files) await expect(await request.head(`/models/${file}`)).toBeOK();
   for (const path of ["/models/Cargo.toml", "/assets/missing.js"]) expect((await request.get(path)).status()).toBe(404);
 });

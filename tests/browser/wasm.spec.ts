@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
-import { initSync, Model, Table, Viewer } from "../../web/generated/core.js";
+import { GpuJob, initSync, Model, Table, Viewer } from "../../web/generated/core.js";
 import { BINARY, inRepository } from "./binary";
 
 const read = (path: string) => readFileSync(inRepository(path), "utf8");
+
+test.beforeAll(() => initSync({ module: readFileSync(inRepository("web/generated/core_bg.wasm")) }));
 
 /** The recorded loops that llvm-mca runs on `model`. */
 function loopsFor(model: string): string {
@@ -22,7 +24,6 @@ for (const [name, assume] of [
   ["apple-a7", "llvm-mca"],
 ] as const) {
   test(`wasm and native give the same report and trace on ${name}`, () => {
-    initSync({ module: readFileSync(inRepository("web/generated/core_bg.wasm")) });
     const [model, table] = [
       new Model(read(`models/aarch64/${name}.toml`), name),
       new Table("aarch64", read("models/aarch64/forms.txt")),
@@ -53,5 +54,39 @@ for (const [name, assume] of [
       expect(JSON.stringify(wasm)).toBe(JSON.stringify(native));
       viewer.free();
     }
+  });
+}
+
+for (const entry of ["floats", "control", "library", "tally"]) {
+  test(`wasm and native give the same report and values for the kernel ${entry}`, () => {
+    const { outputDir } = test.info();
+    const options = [
+      "gpu",
+      inRepository("tests/kernels/nvcc.ptx"),
+      "--model",
+      "v100",
+      "--entry",
+      entry,
+      "--save-buffers",
+      outputDir,
+      "--json",
+    ];
+    const native = JSON.parse(execFileSync(BINARY, options).toString());
+    const scenario = { version: 1, model: "v100", source: read("tests/kernels/nvcc.ptx"), launch: { entry } };
+    const run = new GpuJob(scenario, read("models/ptx/v100.toml")).start();
+    expect(run.advance(1_000_000).is_done).toBe(true);
+    const viewer = run.finish();
+    expect(viewer.overview().report).toEqual(native);
+
+    const { argument, element } = native.buffers.at(-1);
+    const Elements = { u32: Uint32Array, s32: Int32Array, u64: BigUint64Array, s64: BigInt64Array, f64: Float64Array }[
+      element
+    ];
+    const values = new Elements(new Uint8Array(readFileSync(`${outputDir}/${argument}.bin`)).buffer, 0, 2048);
+    expect(
+      viewer
+        .buffer(native.buffers.length - 1, 0, 2048)
+        .map(element.endsWith("64") && element !== "f64" ? BigInt : Number),
+    ).toEqual([...values]);
   });
 }

@@ -15,6 +15,8 @@ export const CAUSES: Record<CauseKind, CauseStyle> = {
   width: { letter: "w", label: "width", about: "This cycle has no slot left for it." },
   buffer: { letter: "b", label: "buffer", about: "The reorder buffer or a queue is full." },
   retire: { letter: "r", label: "retiring", about: "It has finished, but older instructions must retire first." },
+  not_chosen: { letter: "n", label: "not chosen", about: "It is ready, but its scheduler chooses another warp." },
+  memory: { letter: "m", label: "memory", about: "A load or an atomic has not been answered." },
+  barrier: { letter: "b", label: "barrier", about: "Other warps of its block have not reached the barrier." },
+  fetch: { letter: "f", label: "fetch", about: "Its next instruction has not been fetched." },
 };
-
-export const CAUSE_KINDS = Object.keys(CAUSES) as CauseKind[];

@@ -8,7 +8,7 @@ export const SHORTCUTS: [keys: string, action: string][] = [
   ["← →", "Step one cycle; with Shift, ten"],
   ["Home End", "First or last cycle"],
   ["[ ]", "Slower or faster"],
-  ["↑ ↓", "Select the previous or next instruction, at what held it up"],
+  ["↑ ↓", "Select the previous or next instruction or warp"],
   ["B", "Go to the selection's blocker"],
   ["Esc", "Clear the selection, or leave the editor"],
   ["+ − 0", "Zoom the timeline in, out, or to the whole run"],

@@ -4,6 +4,7 @@ import "./styles/panels.css";
 import "./styles/editor.css";
 import "./styles/machine.css";
 import "./styles/timeline.css";
+import "./styles/warps.css";
 
 import { computed } from "@preact/signals";
 import { render } from "preact";
@@ -14,10 +15,23 @@ import { Header } from "./panels/Header";
 import { Inspector } from "./panels/Inspector";
 import { Transport } from "./panels/Transport";
 import { Verdict } from "./panels/Verdict";
-import { result } from "./state/scenario";
+import { listenToDrops } from "./state/files";
+import { result, target } from "./state/scenario";
 import { TimelinePanel } from "./timeline/TimelinePanel";
+import { LaunchPanel } from "./warps/LaunchPanel";
+import { SmPanel } from "./warps/SmPanel";
 
 const freshness = computed(() => (result.value?.diagnostics.length ? "stale" : ""));
+
+function Machine() {
+  if (target.value !== "ptx") return <MachinePanel />;
+  return (
+    <>
+      <LaunchPanel />
+      <SmPanel />
+    </>
+  );
+}
 
 render(
   <div class="app">
@@ -29,7 +43,7 @@ render(
       </div>
       <div class="column">
         <Verdict />
-        <MachinePanel />
+        <Machine />
         <TimelinePanel />
       </div>
     </main>
@@ -38,3 +52,4 @@ render(
   document.body,
 );
 listenToKeys();
+listenToDrops();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use itertools::Itertools;
+
 use pipescope_core::diagnostic::Diagnostic;
 use pipescope_core::gpu::job::{GpuJob, GpuRun};
 use pipescope_core::gpu::launch::Launch;
@@ -103,8 +103,7 @@ fn save(options: &Options, run: &GpuRun) -> Result<()> {
             "the run is longer than the limit of {} instructions for an issue trace",
             limits::ISSUE_TRACE
         );
-        let rows = run.issues().map(|(cycle, warp, index, mask)| format!("{cycle},{warp},{index},{mask:#010x}\n"));
-        write(path, format!("cycle,warp,instruction_index,active_mask\n{}", rows.format("")))?;
+        write(path, run.issue_trace())?;
     }
     if let Some(folder) = &options.save_buffers {
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;

@@ -162,16 +162,15 @@ impl GpuRun {
         &self.sm.memory.global[index + 1].bytes
     }
 
-    /// Cycle, warp slot, instruction and active mask of each traced issue, by cycle and then by warp.
-    pub fn issues(&self) -> impl Iterator<Item = (Cycle, u8, u32, u32)> {
+    /// As CSV: the cycle, warp slot, instruction and active mask of each traced issue, by cycle and then by warp.
+    pub fn issue_trace(&self) -> String {
         let record = &self.sm.record;
-        let issues = record
-            .trace
-            .dispatched
-            .iter()
-            .zip(&record.origins)
-            .map(|(cycle, origin)| (*cycle, origin.warp, origin.pc, origin.active));
-        issues.sorted_by_key(|(cycle, warp, ..)| (*cycle, *warp))
+        let issues =
+            record.trace.dispatched.iter().zip(&record.origins).sorted_by_key(|(cycle, origin)| (**cycle, origin.warp));
+        let rows = issues.format_with("", |(cycle, origin), write| {
+            write(&format_args!("{cycle},{},{},{:#010x}\n", origin.warp, origin.pc, origin.active))
+        });
+        format!("cycle,warp,instruction_index,active_mask\n{rows}")
     }
 
     pub fn is_fully_traced(&self) -> bool {

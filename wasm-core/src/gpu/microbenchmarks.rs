@@ -57,7 +57,7 @@ fn kernel((entry, ty, probe): &(&str, &str, &str), measure: &str, targets: usize
     // Storing every result keeps a compiler from dropping any, and waits for them all.
     let stores = (0..targets).map(|at| format!("\tst.volatile.shared.{ty} [sink], {};\n", target(at))).join("");
     let lap = |clock: usize, steps: usize| {
-        format!("{}{stores}\tbar.sync 0;\n\tmov.u32 %r{clock}, %clock;\n", (0..steps).map(step).join(""))
+        format!("{}{stores}\tbar.sync 0;\n\tmov.u32 %r{clock}, %clock;\n\tbar.sync 0;\n", (0..steps).map(step).join(""))
     };
     format!(
         ".visible .entry {}(.param .u64 out)\n{{\n\t.reg .b32 %r<8>;\n\t.reg .{ty} %v<{}>;\n\t.reg .b64 %rd<2>;\n\t.shared .align 8 .b8 sink[8];\n\

@@ -130,7 +130,13 @@ fn fields(kernel: &Kernel) -> BTreeMap<u64, Field> {
 
 /// Integers are taken for a count of threads along x; inputs count up, and outputs start as zeros.
 pub fn arguments(kernel: &Kernel, count: u32) -> Vec<String> {
-    let fields = fields(kernel);
+    let mut fields = fields(kernel);
+    // Unoptimised code passes its pointers through memory, where they cannot be followed.
+    for parameter in kernel.parameters.iter().filter(|parameter| parameter.is_pointer) {
+        if let Some(field) = fields.get_mut(&parameter.offset).filter(|field| field.element.is_none()) {
+            (field.element, field.is_read) = (Some(Type::U32), true);
+        }
+    }
     let spec = |field: &Field| match field.element {
         Some(element) => {
             format!("buf:{}:{BUFFER_ELEMENTS}:{}", element.name(), if field.is_read { "iota" } else { "zero" })

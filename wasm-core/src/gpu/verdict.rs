@@ -17,18 +17,19 @@ fn most<'a>(report: &'a GpuReport, weight: impl Fn(&GpuLine) -> f64) -> &'a GpuL
     report.lines.iter().rev().max_by(|a, b| weight(a).total_cmp(&weight(b))).expect("a kernel runs at least its `ret`")
 }
 
-fn unit_limit(report: &GpuReport, unit: &str) -> String {
+fn unit_limit(report: &GpuReport, model: &GpuModel, unit: &str) -> String {
     if unit != Class::Mem.name() {
         let line =
             most(report, |line| if line.units.contains(unit) { line.issues * f64::from(line.interval) } else { 0.0 });
         return format!("the {unit} units: line {} holds one for {}", line.line, words::count(line.interval, "cycle"));
     }
-    let line = most(report, |line| line.issues * (line.passes + line.requests));
+    let at_once = model.memory.l1.as_ref().map_or(1.0, |l1| l1.banks as f64);
+    let line = most(report, |line| line.issues * ((line.passes + line.requests / at_once) - 1.0));
     match line.passes {
         passes if passes > 1.0 => {
             format!("shared-memory passes: line {} takes {} each time", line.line, words::decimal(passes))
         }
-        _ if line.requests > 1.0 => format!(
+        _ if line.requests > at_once => format!(
             "the load/store unit: line {} makes {} requests each time",
             line.line,
             words::decimal(line.requests)
@@ -54,12 +55,12 @@ fn reason(report: &GpuReport, model: &GpuModel) -> String {
     let exposed = report.waits.iter().max_by(|a, b| a.exposed.total_cmp(&b.exposed)).map(|wait| wait.cause);
     let line = most(report, |line| line.exposed);
     match exposed {
-        _ if busiest >= SATURATED => unit_limit(report, &unit.name),
+        _ if busiest >= SATURATED => unit_limit(report, model, &unit.name),
         Some(CauseKind::Operand | CauseKind::Memory) => {
             let warps = report.occupancy.warps;
             format!("latency that {} cannot hide, chiefly that of line {}", words::count(warps, "warp"), line.line)
         }
-        Some(CauseKind::Unit) => unit_limit(report, &unit.name),
+        Some(CauseKind::Unit) => unit_limit(report, model, &unit.name),
         Some(CauseKind::Barrier) => {
             format!("barriers, where warps wait for the slowest; most exposed is line {}", line.line)
         }

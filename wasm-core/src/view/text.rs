@@ -17,13 +17,12 @@ fn letter(cause: CauseKind) -> char {
     match cause {
         CauseKind::Operand => 'o',
         CauseKind::Unit => 'u',
-        CauseKind::Order => 'm',
+        CauseKind::Order | CauseKind::Memory => 'm',
         CauseKind::Width => 'w',
-        CauseKind::Buffer => 'b',
+        CauseKind::Buffer | CauseKind::Barrier => 'b',
         CauseKind::Retire => 'r',
         CauseKind::NotChosen => 'n',
-        CauseKind::Memory => 'g',
-        CauseKind::Barrier => 's',
+
         CauseKind::Fetch => 'f',
     }
 }

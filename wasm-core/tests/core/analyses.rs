@@ -2,14 +2,12 @@
 
 use itertools::Itertools;
 use pipescope_core::scenario::{Assume, Scenario};
-use pipescope_models::EXAMPLES;
 
 use crate::{run, try_run, with};
 
 #[test]
 fn each_example_shows_what_it_is_about() {
-    let verdicts = EXAMPLES
-        .iter()
+    let verdicts = crate::examples()
         .map(|example| format!("{}: {}", example.title, run(&example.model, &example.source).report.analysis.verdict));
     insta::assert_snapshot!(verdicts.format("\n").to_string(), @"
     Dot product: 2.0 cycles per iteration, limited by the chain through v0 (line 7).

@@ -14,10 +14,20 @@ use std::sync::LazyLock;
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::model::CatalogueEntry;
 use pipescope_core::run::{Job, Run};
 use pipescope_core::scenario::Scenario;
+use pipescope_models::{CATALOGUE, EXAMPLES, Example};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| pipescope_models::table(Isa::Aarch64));
+
+fn examples() -> impl Iterator<Item = &'static Example> {
+    EXAMPLES.iter().filter(|example| example.launch.entry.is_none())
+}
+
+fn cpus() -> impl Iterator<Item = &'static CatalogueEntry> {
+    CATALOGUE.models.iter().filter(|entry| entry.isa.isa().is_some())
+}
 
 fn job(scenario: &Scenario) -> Result<Job, Vec<Diagnostic>> {
     Job::new(scenario, pipescope_models::model(&scenario.model)?, &TABLE)

@@ -28,7 +28,7 @@ fn olympus_has_llvms_parameters() {
 
 #[test]
 fn every_cpu_in_the_catalogue_loads_as_listed() {
-    for entry in &CATALOGUE.models {
+    for entry in crate::cpus() {
         let model = pipescope_models::model(&entry.name).unwrap();
         assert_eq!((&model.name, &model.title, &model.borrows), (&entry.name, &entry.title, &entry.borrows));
     }

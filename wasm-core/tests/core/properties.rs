@@ -7,7 +7,7 @@ use pipescope_core::model::Model;
 use pipescope_core::run::Job;
 use pipescope_core::scenario::{Assume, Scenario};
 use pipescope_core::view::Viewer;
-use pipescope_models::CATALOGUE;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -44,7 +44,7 @@ const TEMPLATES: &[&str] = &[
 ];
 
 static MODELS: LazyLock<Vec<Model>> = LazyLock::new(|| {
-    let owners = CATALOGUE.models.iter().filter(|entry| entry.borrows.is_none());
+    let owners = crate::cpus().filter(|entry| entry.borrows.is_none());
     owners.map(|entry| pipescope_models::model(&entry.name).unwrap()).collect()
 });
 

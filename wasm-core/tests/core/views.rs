@@ -3,7 +3,6 @@
 use itertools::Itertools;
 use pipescope_core::scenario::Scenario;
 use pipescope_core::view::Viewer;
-use pipescope_models::EXAMPLES;
 
 use crate::TABLE;
 
@@ -35,7 +34,7 @@ fn the_longest_loop_is_shown_unless_another_is_named() {
 
 #[test]
 fn the_lanes_and_the_machine_agree_in_every_cycle() {
-    for example in EXAMPLES.iter() {
+    for example in crate::examples() {
         let viewer = viewer(&example.model, &example.source);
         let overview = viewer.overview();
         let (fine, coarse) = (viewer.occupancy(20, 60, 1), viewer.occupancy(20, 6, 10));

@@ -1,14 +1,17 @@
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
-import type { Text } from "@codemirror/state";
+import { Compartment, type Text } from "@codemirror/state";
 import { drawSelection, EditorView, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
 import { effect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { Fix, Span } from "../../generated/types";
-import { change, overview, result, scenario } from "../state/scenario";
-import { chainLines } from "../state/selection";
+import { change, result, scenario, setOption, switchTo, target } from "../state/scenario";
+import { chain } from "../state/selection";
 import { annotations, inspectLine, showChain, showCosts } from "./annotations";
 import { language } from "./language";
+import { lineNotes } from "./notes";
+
+const syntax = new Compartment();
 
 const view = new EditorView({
   doc: scenario.peek().source,
@@ -16,10 +19,10 @@ const view = new EditorView({
     lineNumbers(),
     history(),
     drawSelection(),
-    language,
+    syntax.of([]),
     annotations,
     tooltips({ parent: document.body }),
-    placeholder("Paste AArch64 assembly: a loop, or a whole file"),
+    placeholder("Paste AArch64 assembly or PTX"),
     keymap.of([
       { key: "Mod-Enter", run: (editor) => inspectLine(editor, editor.state.selection.main.head) },
       { key: "Escape", run: leave },
@@ -28,7 +31,8 @@ const view = new EditorView({
     ]),
     EditorView.contentAttributes.of({ "aria-label": "Assembly source", tabindex: "0" }),
     EditorView.updateListener.of((update) => {
-      if (update.docChanged) change({ source: update.state.doc.toString() });
+      const source = update.docChanged ? update.state.doc.toString() : scenario.peek().source;
+      if (source !== scenario.peek().source) change({ source });
     }),
   ],
 });
@@ -51,7 +55,8 @@ export function goTo(span: Span): void {
 }
 
 export function applyFix(fix: Fix, span: Span | null): void {
-  if (fix.kind === "set") change({ set: { ...scenario.value.set, [fix.parameter]: fix.value } });
+  if (fix.kind === "set") setOption(fix.parameter, fix.value);
+  else if (fix.kind === "target") switchTo(fix.target, { source: scenario.value.source });
   else if (span) view.dispatch({ changes: { ...range(view.state.doc, span), insert: fix.text } });
 }
 
@@ -60,32 +65,39 @@ effect(() => {
   const { source } = scenario.value;
   if (source === view.state.doc.toString()) return;
   const changes = { from: 0, to: view.state.doc.length, insert: source };
-  view.dispatch({ changes, annotations: isolateHistory.of("full") });
+  view.dispatch({ changes, annotations: isolateHistory.of("full"), effects: EditorView.scrollIntoView(0) });
 });
+
+effect(() => view.dispatch({ effects: syntax.reconfigure(language(target.value)) }));
 
 let shownRegion: string | undefined;
 
 effect(() => {
-  const [latest, report, { doc }] = [result.value, overview.value?.report, view.state];
+  const [latest, ran, { doc }] = [result.value, lineNotes.value, view.state];
   if (latest?.source !== doc.toString()) return;
   const placed = latest.diagnostics.flatMap(({ span, message }) =>
     span ? [{ ...range(doc, span), severity: "error" as const, message }] : [],
   );
   view.dispatch(setDiagnostics(view.state, placed));
-  if (!report || latest.diagnostics.length > 0) return;
-  view.dispatch({ effects: showCosts(doc, report) });
+  if (!ran || latest.diagnostics.length > 0) return;
+  view.dispatch({ effects: showCosts(doc, ran.notes) });
   // A paste leaves the cursor at the end of a file, far from the loop in it.
-  const isTyping = report.lines.some(
-    ({ line }) => Math.abs(line - doc.lineAt(view.state.selection.main.head).number) < 2,
-  );
-  if (report.name !== shownRegion && !isTyping) {
-    const top = doc.line(report.lines[0]?.line ?? 1).from;
-    view.dispatch({ effects: EditorView.scrollIntoView(top, { y: "start", yMargin: 70 }) });
+  const { from, top } = view.lineBlockAt(doc.line(ran.notes[0]?.line ?? 1).from);
+  const below = top - view.scrollDOM.scrollTop;
+  if (ran.region !== shownRegion && (below < 0 || below > view.scrollDOM.clientHeight - 20)) {
+    view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "start", yMargin: 70 }) });
   }
-  shownRegion = report.name;
+  shownRegion = ran.region;
 });
 
-effect(() => view.dispatch({ effects: showChain(view.state.doc, chainLines.value) }));
+effect(() =>
+  view.dispatch({
+    effects: showChain(
+      view.state.doc,
+      chain.value.map((link) => link.line),
+    ),
+  }),
+);
 
 export function Editor() {
   const host = useRef<HTMLDivElement>(null);

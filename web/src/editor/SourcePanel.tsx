@@ -1,10 +1,15 @@
-import type { Diagnostic } from "../../generated/types";
-import { change, overview, result } from "../state/scenario";
+import type { Diagnostic, Fix } from "../../generated/types";
+import { change, overview, result, target } from "../state/scenario";
 import { applyFix, Editor, goTo } from "./Editor";
 
 /** The core marks code with backticks. */
 function Message({ text }: { text: string }) {
   return <span>{text.split("`").map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</span>;
+}
+
+function describe(fix: Fix): string {
+  if (fix.kind === "target") return fix.target === "ptx" ? "Run it on a GPU" : "Run it on a CPU";
+  return fix.kind === "replace" ? `Use ${fix.text}` : "Guess";
 }
 
 function Problem({ diagnostic: { message, span, fix } }: { diagnostic: Diagnostic }) {
@@ -16,9 +21,9 @@ function Problem({ diagnostic: { message, span, fix } }: { diagnostic: Diagnosti
         </button>
       )}
       <Message text={message} />
-      {fix && (span || fix.kind === "set") && (
+      {fix && (span || fix.kind !== "replace") && (
         <button type="button" onClick={() => applyFix(fix, span)}>
-          {fix.kind === "replace" ? `Use ${fix.text}` : "Guess"}
+          {describe(fix)}
         </button>
       )}
     </li>
@@ -45,7 +50,9 @@ export function SourcePanel() {
     <section class="panel source" aria-label="Source">
       <div class="panel-head">
         <h2>Source</h2>
-        <span class="hint">gutter: cycles each line costs</span>
+        <span class="hint">
+          gutter: {target.value === "ptx" ? "share of the exposed latency" : "cycles each line costs"}
+        </span>
         <RegionPicker />
       </div>
       <Editor />

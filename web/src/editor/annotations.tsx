@@ -3,27 +3,19 @@
 import { type Range, RangeSet, type RangeValue, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, EditorView, GutterMarker, gutter, hoverTooltip } from "@codemirror/view";
 import { render } from "preact";
-import type { LineReport, Report } from "../../generated/types";
-import { decimal } from "../format";
-import { Timing } from "../panels/Timing";
 import { selectLine } from "../state/selection";
+import type { LineNote } from "./notes";
 
 class Cost extends GutterMarker {
-  constructor(
-    readonly index: number,
-    readonly lines: LineReport[],
-    readonly total: number,
-  ) {
+  constructor(readonly note: LineNote) {
     super();
   }
 
   override toDOM(): HTMLElement {
-    const cost = this.lines.reduce((sum, line) => sum + line.cost, 0);
-    const element = document.createElement("div");
-    element.className = cost < 0.005 ? "cost none" : "cost";
-    element.style.setProperty("--share", String(cost / this.total));
-    element.textContent = (cost < 0.005 ? "·" : decimal(cost)) + (this.lines.some((line) => line.guess) ? "?" : "");
-    element.title = `${decimal(cost)} of the ${decimal(this.total)} cycles per iteration`;
+    const { label, share, title } = this.note;
+    const element = Object.assign(document.createElement("div"), { textContent: label, title });
+    element.className = label === "·" ? "cost none" : "cost";
+    element.style.setProperty("--share", String(share));
     return element;
   }
 }
@@ -44,14 +36,8 @@ function marks<T extends RangeValue>() {
 const costs = marks<Cost>();
 const highlights = marks<Decoration>();
 
-export function showCosts(doc: Text, report: Report): StateEffect<unknown> {
-  const byLine = new Map<number, Cost>();
-  report.lines.forEach((line, index) => {
-    const cost = byLine.get(line.line) ?? new Cost(index, [], report.cycles_per_iteration);
-    cost.lines.push(line);
-    byLine.set(line.line, cost);
-  });
-  return costs.replace.of([...byLine].map(([line, cost]) => cost.range(doc.line(line).from)));
+export function showCosts(doc: Text, notes: LineNote[]): StateEffect<unknown> {
+  return costs.replace.of(notes.map((note) => new Cost(note).range(doc.line(note.line).from)));
 }
 
 /** The first line is the selection's own. */
@@ -70,7 +56,7 @@ function costAt(view: EditorView, position: number): Cost | undefined {
 /** Selects the line at `position` in the timeline, if it is simulated. */
 export function inspectLine(view: EditorView, position: number): boolean {
   const cost = costAt(view, position);
-  if (cost) void selectLine(cost.index);
+  if (cost) void selectLine(cost.note.line);
   return true;
 }
 
@@ -79,10 +65,7 @@ const timing = hoverTooltip((view, position) => {
   if (!cost) return null;
   const { from, to, text } = view.state.doc.lineAt(position);
   const dom = document.createElement("div");
-  render(
-    cost.lines.map((line) => <Timing key={line} line={line} />),
-    dom,
-  );
+  render(cost.note.details(), dom);
   return { pos: from + text.search(/\S/), end: to, create: () => ({ dom }) };
 });
 

@@ -1,5 +1,7 @@
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { HighlightStyle, StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
+import type { Extension } from "@codemirror/state";
 import { tags } from "@lezer/highlight";
+import type { Target } from "../../generated/types";
 
 interface State {
   inComment: boolean;
@@ -8,17 +10,36 @@ interface State {
 
 const REGISTER = /^([xwbhsdqvzp]\d{1,2}|pn\d{1,2}|[xw]zr|w?sp|fp|lr|za\w*)(\.\w+|\/[mz])?\b/i;
 
+function blockComment(stream: StringStream, state: State): boolean {
+  if (!state.inComment && !stream.match("/*")) return false;
+  state.inComment = !stream.match(/^.*?\*\//);
+  if (state.inComment) stream.skipToEnd();
+  return true;
+}
+
+const ptx = StreamLanguage.define<State>({
+  startState: () => ({ inComment: false, inOperands: false }),
+  languageData: { commentTokens: { line: "//" } },
+  token(stream, state) {
+    if (stream.sol() || stream.peek() === ";") state.inOperands = false;
+    if (blockComment(stream, state) || stream.match(/^\/\/.*/)) return "comment";
+    if (stream.match(/^%[\w.]+/)) return "variableName";
+    if (stream.match(/^-?\d[\w.]*/)) return "number";
+    if (stream.match(/^[\w$]+:(?!:)/)) return "labelName";
+    const [isFirst, word] = [!state.inOperands, stream.match(/^[\w$.:]+/)];
+    if (word) state.inOperands = true;
+    else stream.next();
+    return stream.current().startsWith(".") ? "meta" : word && isFirst ? "keyword" : null;
+  },
+});
+
 /** Only colours the text; the core decides what it means. */
 const assembly = StreamLanguage.define<State>({
   startState: () => ({ inComment: false, inOperands: false }),
   languageData: { commentTokens: { line: "//" } },
   token(stream, state) {
     if (stream.sol()) state.inOperands = false;
-    if (state.inComment || stream.match("/*")) {
-      state.inComment = !stream.match(/^.*?\*\//);
-      if (state.inComment) stream.skipToEnd();
-      return "comment";
-    }
+    if (blockComment(stream, state)) return "comment";
     if (stream.eatSpace()) return null;
     if (stream.match(state.inOperands ? /^(\/\/|[#@] [a-z]|;(?! *\S+ +[{a-z]\d*[.,])).*/i : /^(\/\/|[#;@]).*/)) {
       return "comment";
@@ -49,4 +70,6 @@ const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.meta], color: "var(--muted)" },
 ]);
 
-export const language = [assembly, syntaxHighlighting(colours)];
+export function language(target: Target): Extension {
+  return [target === "ptx" ? ptx : assembly, syntaxHighlighting(colours)];
+}

@@ -1,47 +1,26 @@
 import { signal } from "@preact/signals";
-import type { ComponentChildren } from "preact";
 import type { Machine, MachineState, Overview } from "../../generated/types";
 import { count } from "../format";
 import { Dialog } from "../panels/Dialog";
 import { Swatch } from "../panels/Swatch";
 import { simulator } from "../simulator/client";
 import { measureInto, type Size } from "../size";
-import { cycle, playing, speed } from "../state/playback";
+import { cycle } from "../state/playback";
 import { iterationOf, lineOf, query } from "../state/query";
+import { overview } from "../state/scenario";
 import { inspection, select, selectedRow } from "../state/selection";
 import { bufferCells, type Chip, capacity, chips } from "./chips";
-import { type Box, type Grid, HEADING, type Layout, layOut, place } from "./layout";
+import { type Grid, type Layout, layOut, place } from "./layout";
 import { ModelFacts } from "./ModelFacts";
+import { Arrow, at, Heading, moveTime, Places } from "./parts";
 
 const size = signal<Size>({ width: 0, height: 0 });
 const measure = measureInto(size);
 const now = query(
+  overview,
   () => cycle.value,
   (at) => simulator.state(at),
 );
-
-function at({ x, y, width, height }: Box) {
-  return { transform: `translate(${x}px, ${y}px)`, width: `${width}px`, height: `${height}px` };
-}
-
-function Heading({ box, full, children }: { box: Box; full?: boolean; children: ComponentChildren }) {
-  return (
-    <div class={full ? "heading full" : "heading"} style={at({ ...box, y: box.y - HEADING, height: HEADING })}>
-      {children}
-    </div>
-  );
-}
-
-function Places({ grid, places, full }: { grid: Grid; places: number; full?: boolean }) {
-  return (
-    <>
-      <div class={full ? "frame full" : "frame"} style={at(grid)} />
-      {Array.from({ length: places }, (_, index) => (
-        <div key={index} class="place" style={at(place(grid, index))} />
-      ))}
-    </>
-  );
-}
 
 function Units({ layout, machine, state }: { layout: Layout; machine: Machine; state: MachineState }) {
   const held = (units: number[]) => units.filter((unit) => state.holders[unit] !== null).length;
@@ -159,9 +138,15 @@ function Diagram({ run, value: state }: { run: Overview; value: MachineState }) 
     const row = (target as Element).closest<HTMLElement>("[data-row]")?.dataset.row;
     if (row) select(Number(row), state.cycle);
   };
-  const move = `${playing.value ? Math.min(450, 700 / speed.value) : 220}ms`;
+
   return (
-    <div class="diagram" role="img" aria-label={summary} style={{ "--move": move }} onPointerDown={onPointerDown}>
+    <div
+      class="diagram"
+      role="img"
+      aria-label={summary}
+      style={{ "--move": moveTime.value }}
+      onPointerDown={onPointerDown}
+    >
       <Heading box={layout.next}>Next</Heading>
       <Heading box={layout.slots} full={slotsFull}>
         {machine.out_of_order ? "Dispatch" : "Issue slots"}
@@ -190,8 +175,7 @@ function Diagram({ run, value: state }: { run: Overview; value: MachineState }) 
       />
       {layout.buffer && <ReorderBuffer grid={layout.buffer} entries={MicroOpBufferSize} state={state} />}
       {[layout.slots, layout.waiting, layout.units, layout.retired].map(
-        (box, index) =>
-          box && <div key={index} class="arrow" style={at({ x: box.x - 16, y: box.y, width: 14, height: 19 })} />,
+        (box, index) => box && <Arrow key={index} to={box} />,
       )}
       <div>
         {chips(layout, state).map((chip) => (

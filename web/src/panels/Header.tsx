@@ -1,32 +1,30 @@
-import type { Assume } from "../../generated/types";
-import { clamp } from "../format";
+import type { Assume, Target } from "../../generated/types";
+import { count } from "../format";
 import { SHORTCUTS } from "../keys";
-import { change, scenario } from "../state/scenario";
+import { restart } from "../state/playback";
+import { change, scenario, switchTo, target } from "../state/scenario";
 import { toggleTheme } from "../theme";
 import { Dialog } from "./Dialog";
+import { Field, wholeNumber } from "./Field";
 import { Gallery } from "./Gallery";
 import { IconButton } from "./IconButton";
 import { ModelPicker } from "./ModelPicker";
 
-/** The core's own limit is lower, and it says so; this only keeps the number one that it can read. */
-const MOST_ITERATIONS = 1e9;
+const VIEWS = { aarch64: "Pipeline", ptx: "Warps" } satisfies Record<Target, string>;
 
 function Overrides() {
-  const { set } = scenario.value;
-  const without = (name: string) => Object.fromEntries(Object.entries(set).filter(([other]) => other !== name));
-  return Object.entries(set).map(([name, value]) => (
-    <button
-      type="button"
-      key={name}
-      title="Go back to the model's own value"
-      onClick={() => change({ set: without(name) })}
-    >
-      <code>
-        {name}={value}
-      </code>{" "}
-      ×
+  const changes = Object.entries(scenario.value.set).map(([name, value]) => `${name}=${value}`);
+  if (changes.length === 0) return null;
+  return (
+    <button type="button" class="override" title={changes.join("\n")} onClick={() => change({ set: {} })}>
+      Undo {count(changes.length, "change")} to the model
     </button>
-  ));
+  );
+}
+
+function show(view: Target): void {
+  switchTo(view);
+  restart();
 }
 
 function Keys() {
@@ -48,6 +46,7 @@ function Keys() {
 
 export function Header() {
   const { iterations, assume } = scenario.value;
+  const tool = target.value === "ptx" ? "gpgpu-sim" : "llvm-mca";
   return (
     <header>
       <h1>
@@ -57,26 +56,30 @@ export function Header() {
         </svg>
         Pipescope
       </h1>
+      <nav class="tabs" aria-label="Views">
+        {(Object.keys(VIEWS) as Target[]).map((view) => (
+          <button type="button" key={view} aria-pressed={view === target.value} onClick={() => show(view)}>
+            {VIEWS[view]}
+          </button>
+        ))}
+      </nav>
       <ModelPicker />
       <Gallery />
       <Overrides />
       <span class="tools">
-        <label>
-          Iterations
-          <input
-            type="number"
-            min={1}
+        {target.value !== "ptx" && (
+          <Field
+            label="Iterations"
+            size={7}
             value={iterations}
-            onInput={({ currentTarget: { valueAsNumber } }) => {
-              if (valueAsNumber >= 1) change({ iterations: clamp(Math.round(valueAsNumber), 1, MOST_ITERATIONS) });
-            }}
+            onEdit={wholeNumber(1, (iterations) => change({ iterations }))}
           />
-        </label>
-        <label title="llvm-mca reproduces that tool, quirks included">
+        )}
+        <label title={`${tool} reproduces that tool, quirks included`}>
           Assume
           <select value={assume} onChange={(event) => change({ assume: event.currentTarget.value as Assume })}>
             <option value="hardware">hardware</option>
-            <option value="llvm-mca">llvm-mca</option>
+            <option value={tool}>{tool}</option>
           </select>
         </label>
         <Keys />

@@ -2,8 +2,10 @@ import type { Inspection, Overview, Spent, TimelineRow } from "../../generated/t
 import { decimal } from "../format";
 import { cycle } from "../state/playback";
 import { lineOf } from "../state/query";
-import { overview } from "../state/scenario";
-import { followBlocker, inspection, select, selectedRow, selectLine } from "../state/selection";
+import { kernel, overview } from "../state/scenario";
+import { chain, followBlocker, inspection, select, selectedRow, selectLine, warpInspection } from "../state/selection";
+import { KernelSummary, WarpSelection } from "../warps/WarpInspector";
+import { Chain } from "./Chain";
 import { Swatch } from "./Swatch";
 import { Timing } from "./Timing";
 
@@ -27,7 +29,7 @@ function CriticalPath({ run }: { run: Overview }) {
           .slice(0, MOST_STEPS)
           .map((step) => (
             <li key={step}>
-              <button type="button" onClick={() => selectLine(step.index)}>
+              <button type="button" onClick={() => selectLine(lineOf(run, step.index).line)}>
                 <b class="figure">{decimal(step.cycles)}</b>
                 <span>
                   line {lineOf(run, step.index).line}, <code>{lineOf(run, step.index).text.split(" ")[0]}</code>:{" "}
@@ -70,7 +72,7 @@ function Selection({ run, value: { instruction: row, chain, units, holders } }: 
   const now = cycle.value;
   const line = lineOf(run, row.row);
   const wait = row.waits.find((wait) => wait.start <= now && now < wait.end);
-  const links = wait ? chain.slice(1) : chain;
+
   const stages = run.machine.out_of_order
     ? { dispatched: row.dispatched, issued: row.issued, finished: row.executed, retired: row.retired }
     : { issued: row.issued, finished: row.executed };
@@ -90,19 +92,7 @@ function Selection({ run, value: { instruction: row, chain, units, holders } }: 
           </span>
         )}
       </p>
-      <h3>{wait ? "Follow the chain" : "What held up its issue"}</h3>
-      <ol class="links">
-        {links.map((link) => (
-          <li key={link.row}>
-            <button type="button" onClick={() => select(link.row, link.cycle)}>
-              <Swatch cause={link.cause} />
-              <span>
-                <b>Line {lineOf(run, link.row).line}</b> <span class="hint">#{link.iteration}</span> {link.text}
-              </span>
-            </button>
-          </li>
-        ))}
-      </ol>
+      <Chain links={chain} isWaiting={wait !== undefined} />
       <h3>Cycles</h3>
       <p class="stages">
         {Object.entries(stages).map(([name, at]) => (
@@ -127,15 +117,21 @@ function Selection({ run, value: { instruction: row, chain, units, holders } }: 
   );
 }
 
+function Body() {
+  if (inspection.value) return <Selection {...inspection.value} />;
+  if (warpInspection.value) return <WarpSelection {...warpInspection.value} />;
+  if (overview.value) return <CriticalPath run={overview.value} />;
+  return kernel.value ? <KernelSummary run={kernel.value} /> : null;
+}
+
 export function Inspector() {
-  const [run, answer] = [overview.value, inspection.value];
   return (
     <section class="panel inspector result" aria-label="Inspector">
       <div class="panel-head">
         <h2>Inspector</h2>
-        {answer && (
+        {selectedRow.value !== undefined && (
           <span class="tools">
-            <button type="button" disabled={answer.value.chain.length < 2} onClick={followBlocker}>
+            <button type="button" disabled={chain.value.length < 2} onClick={followBlocker}>
               Go to blocker <kbd>B</kbd>
             </button>
             <button type="button" onClick={() => (selectedRow.value = undefined)}>
@@ -144,7 +140,9 @@ export function Inspector() {
           </span>
         )}
       </div>
-      <div class="panel-body">{answer ? <Selection {...answer} /> : run && <CriticalPath run={run} />}</div>
+      <div class="panel-body" tabIndex={0}>
+        <Body />
+      </div>
     </section>
   );
 }

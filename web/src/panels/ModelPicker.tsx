@@ -3,12 +3,9 @@ import { useEffect } from "preact/hooks";
 import type { CatalogueEntry } from "../../generated/types";
 import { clamp } from "../format";
 import { catalogueEntry, site } from "../site";
-import { change, scenario } from "../state/scenario";
+import { openGpuModel } from "../state/files";
+import { scenario, switchTo, target } from "../state/scenario";
 import { Dialog } from "./Dialog";
-
-function describe(entry: CatalogueEntry): string {
-  return `${entry.issue_width} wide, ${entry.window ? "out of order" : "in order"}`;
-}
 
 /** Those that have every word; matches by name come before matches by the model that they borrow. */
 function search(text: string): CatalogueEntry[] {
@@ -18,9 +15,11 @@ function search(text: string): CatalogueEntry[] {
     [
       entry.name === text.trim(),
       has(`${entry.name} ${entry.title}`),
-      has(`${entry.title} ${describe(entry)} ${entry.borrows ?? ""}`),
+      has(`${entry.title} ${entry.summary} ${entry.borrows ?? ""}`),
     ].indexOf(true);
-  return site.models.filter((entry) => rank(entry) >= 0).sort((a, b) => rank(a) - rank(b));
+  return site.models
+    .filter((entry) => rank(entry) >= 0)
+    .sort((a, b) => rank(a) - rank(b) || Number(b.isa === target.value) - Number(a.isa === target.value));
 }
 
 function Search({ close }: { close: () => void }) {
@@ -34,7 +33,7 @@ function Search({ close }: { close: () => void }) {
 
   const choose = (entry: CatalogueEntry | undefined) => {
     if (!entry) return;
-    change({ model: entry.name });
+    switchTo(entry.isa, { model: entry.name, model_text: null });
     close();
   };
   const onKeyDown = (event: KeyboardEvent) => {
@@ -53,7 +52,7 @@ function Search({ close }: { close: () => void }) {
         aria-expanded="true"
         aria-controls="models"
         aria-activedescendant={found.length > 0 ? activeId : undefined}
-        placeholder={`Search ${site.models.length} CPUs: a name, a maker, “in order”…`}
+        placeholder={`Search ${site.models.length} CPUs and GPUs: a name, a maker, “in order”…`}
         onInput={(event) => {
           text.value = event.currentTarget.value;
           active.value = 0;
@@ -72,12 +71,19 @@ function Search({ close }: { close: () => void }) {
           >
             <b>{entry.title}</b>
             <code>{entry.name}</code>
-            <span>{describe(entry)}</span>
+            <span>{entry.summary}</span>
             <span class="hint">{entry.borrows && `borrows ${entry.borrows}`}</span>
           </div>
         ))}
       </div>
       {found.length === 0 && <p class="hint">No model matches.</p>}
+      <label class="own-model">
+        Your own GPU: drop a gpgpusim.config on the page, or
+        <input
+          type="file"
+          onChange={({ currentTarget: { files } }) => files?.[0] && openGpuModel(files[0]).then(close)}
+        />
+      </label>
     </div>
   );
 }

@@ -1,58 +1,97 @@
-import type { Bound, Report } from "../../generated/types";
-import { count, decimal } from "../format";
-import { overview, result } from "../state/scenario";
+import type { GpuOverview, Limit, Overview } from "../../generated/types";
+import { count, decimal, percent } from "../format";
+import { simulator } from "../simulator/client";
+import { kernel, overview, progress, result } from "../state/scenario";
+import { type Meter, Meters } from "./Meters";
 
-function Bounds({ report }: { report: Report }) {
-  const { issue_width, resource, chain } = report.bounds;
-  const rows: [string, Bound, boolean][] = [
-    ["Issue width", issue_width, report.limit === "issue_width"],
-    ["Busiest resource", resource, report.limit === "resource"],
-    ["Longest chain", chain, report.limit === "chain"],
-  ];
+interface Summary {
+  verdict: string;
+  facts: string[];
+  notes: string[];
+  caption: string;
+  meters: Meter[];
+}
+
+function ofLoop({ report, machine }: Overview): Summary {
+  const bound = (name: string, limit: Exclude<Limit, "stalls">): Meter => {
+    const { cycles, by } = report.bounds[limit];
+    return {
+      name,
+      share: cycles / report.cycles_per_iteration,
+      figure: cycles.toFixed(2),
+      title: by,
+      marked: report.limit === limit,
+    };
+  };
+  const loopBuffer = `${report.fits_loop_buffer ? "fits" : "does not fit"} the ${machine.parameters.LoopMicroOpBufferSize}-entry loop buffer`;
+  return {
+    verdict: report.verdict,
+    facts: [
+      `${count(report.lines.length, "instruction")}, ${count(report.micro_ops_per_iteration, "micro-op")}`,
+      `${decimal(report.lines.length / report.cycles_per_iteration)} instructions a cycle`,
+      `${count(report.cycles, "cycle")} for ${count(report.iterations, "iteration")}`,
+      ...(report.fits_loop_buffer === null ? [] : [loopBuffer]),
+    ],
+    notes: report.notes,
+    caption: "Lower bounds, cycles per iteration",
+    meters: [
+      bound("Issue width", "issue_width"),
+      bound("Busiest resource", "resource"),
+      bound("Longest chain", "chain"),
+    ],
+  };
+}
+
+function ofKernel({ report, traced_cycles }: GpuOverview): Summary {
+  const { warps, most_warps, limited_by } = report.occupancy;
+  const unit = report.units.reduce((a, b) => (b.busy > a.busy ? b : a));
+  const meter = (name: string, share: number): Meter => ({ name, share, figure: percent(share) });
+  return {
+    verdict: report.verdict,
+    facts: [
+      `${count(report.warp_instructions, "warp instruction")}, ${percent(report.thread_instructions / report.warp_instructions / 32)} of their lanes active`,
+      `occupancy ${warps} of ${most_warps} warps, limited by ${limited_by}`,
+    ],
+    notes: traced_cycles < report.cycles ? [`The timeline shows the first ${count(traced_cycles, "cycle")}.`] : [],
+    caption: "Share of cycles in use",
+    meters: [
+      meter("Schedulers", report.issue_rate),
+      meter(`Busiest unit, ${unit.name}`, unit.busy),
+      meter("Way to memory", report.memory.busy),
+    ],
+  };
+}
+
+function Running() {
+  if (!progress.value) return null;
+  const { cycles, blocks_finished, blocks } = progress.value;
   return (
-    <table class="bounds">
-      <caption>Lower bounds, cycles per iteration</caption>
-      <tbody>
-        {rows.map(([name, bound, limits]) => (
-          <tr key={name} class={limits ? "limit" : ""} title={bound.by}>
-            <th scope="row">{name}</th>
-            <td>
-              <span class="meter" style={{ "--share": bound.cycles / report.cycles_per_iteration }} />
-            </td>
-            <td class="figure">{bound.cycles.toFixed(2)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <p class="running">
+      <progress aria-label="Blocks finished" max={blocks} value={blocks_finished} />
+      Running: cycle {cycles.toLocaleString("en")}, {blocks_finished} of {count(blocks, "block")} finished
+      <button type="button" onClick={() => simulator.cancel()}>
+        Cancel
+      </button>
+    </p>
   );
 }
 
 export function Verdict() {
-  const run = overview.value;
+  const summary = overview.value ? ofLoop(overview.value) : kernel.value && ofKernel(kernel.value);
   const stale = (result.value?.diagnostics.length ?? 0) > 0;
-  if (!run)
-    return <section class="panel verdict">{stale ? "Nothing to show until the source runs." : "Loading…"}</section>;
-  const { report, machine } = run;
-  const [, figure, rest] = /^(.*?cycles per iteration)(.*)$/.exec(report.verdict) ?? [];
-  const loopBuffer = `${report.fits_loop_buffer ? "fits" : "does not fit"} the ${machine.parameters.LoopMicroOpBufferSize}-entry loop buffer`;
-  const facts = [
-    `${count(report.lines.length, "instruction")}, ${count(report.micro_ops_per_iteration, "micro-op")}`,
-    `${decimal(report.lines.length / report.cycles_per_iteration)} instructions a cycle`,
-    `${count(report.cycles, "cycle")} for ${count(report.iterations, "iteration")}`,
-    ...(report.fits_loop_buffer === null ? [] : [loopBuffer]),
-  ];
+  const [, figure, rest] = /^(.*?)(, limited by.*)$/.exec(summary?.verdict ?? "") ?? [];
   return (
     <section class="panel verdict" aria-label="Verdict">
       <div>
         <p class="sentence" aria-live="polite">
-          {stale && <span class="stale-mark">Stale: the last good run</span>}
+          {stale && summary && <span class="stale-mark">Stale: the last good run</span>}
           <strong>{figure}</strong>
-          {rest}
+          {rest ?? (stale ? "Nothing to show until the source runs." : "Loading…")}
         </p>
-        <p class="hint">{facts.join(" · ")}</p>
-        {report.notes.length > 0 && <p class="note">{report.notes.join(" ")}</p>}
+        {progress.value ? <Running /> : <p class="hint">{summary?.facts.join(" · ")}</p>}
+        {summary && summary.notes.length > 0 && <p class="note">{summary.notes.join(" ")}</p>}
       </div>
-      <Bounds report={report} />
+      {summary && <Meters {...summary} />}
     </section>
   );
 }

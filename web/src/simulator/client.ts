@@ -1,14 +1,7 @@
-import { type Remote, wrap } from "comlink";
-import type { Isa, Scenario } from "../../generated/types";
+import { proxy, type Remote, wrap } from "comlink";
+import type { Progress, Scenario } from "../../generated/types";
 import { catalogueEntry, fileUrl } from "../site";
 import type { Outcome, Simulator } from "./worker";
-
-/** Where the worker finds a model and its instruction set's table. */
-export interface Files {
-  isa: Isa;
-  model: string;
-  table: string;
-}
 
 function start(): Worker {
   return new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
@@ -17,22 +10,17 @@ function start(): Worker {
 let worker = start();
 export let simulator: Remote<Simulator> = wrap(worker);
 
-function failure(message: string): Outcome {
-  return { diagnostics: [{ message, span: null, fix: null }] };
-}
-
-export async function run(scenario: Scenario): Promise<Outcome> {
-  const entry = catalogueEntry(scenario.model);
-  if (!entry) return failure(`unknown model \`${scenario.model}\``);
-  const files = { isa: entry.isa, model: fileUrl(entry.file), table: fileUrl(`${entry.isa}/forms.txt`) };
+export async function run(scenario: Scenario, report: (progress: Progress) => void): Promise<Outcome> {
+  const { isa = "ptx", file } = catalogueEntry(scenario.model) ?? {};
+  const table = isa === "ptx" ? undefined : { isa, url: fileUrl(`${isa}/forms.txt`) };
   try {
-    return await simulator.run(scenario, files);
+    return await simulator.run(scenario, { model: file && fileUrl(file), table }, proxy(report));
   } catch (error) {
     // Its memory may be in any state, so the next run gets a new worker.
     worker.terminate();
     worker = start();
     simulator = wrap(worker);
-    return failure(`the simulator stopped: ${error}`);
+    return { diagnostics: [{ message: `the simulator stopped: ${error}`, span: null, fix: null }] };
   }
 }
 

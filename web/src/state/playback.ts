@@ -1,12 +1,12 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { clamp } from "../format";
-import { overview } from "./scenario";
+import { kernel, overview } from "./scenario";
 
 /** In cycles a second. */
 export const SPEEDS = [0.5, 1, 2, 5, 10, 30, 100, 1000];
 
 const wanted = signal(0);
-export const lastCycle = computed(() => (overview.value?.report.cycles ?? 1) - 1);
+export const lastCycle = computed(() => (overview.value?.report.cycles ?? kernel.value?.traced_cycles ?? 1) - 1);
 export const cycle = computed(() => Math.min(wanted.value, lastCycle.value));
 export const playing = signal(!matchMedia("(prefers-reduced-motion: reduce)").matches);
 export const speed = signal(1);
@@ -40,7 +40,7 @@ export function restart(): void {
   togglePlaying();
 }
 
-const ready = computed(() => overview.value !== undefined);
+const ready = computed(() => lastCycle.value > 0);
 
 effect(() => {
   if (!playing.value || !ready.value) return;

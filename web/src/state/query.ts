@@ -1,26 +1,27 @@
 import { effect, type ReadonlySignal, signal } from "@preact/signals";
 import type { LineReport, Overview } from "../../generated/types";
 import { latestOnly } from "../simulator/client";
-import { overview } from "./scenario";
 
 /** A part of a run, with the overview of that same run: the two are always drawn together. */
-export interface Answer<T> {
-  run: Overview;
+export interface Answer<R, T> {
+  run: R;
   value: T;
 }
 
 /** Keeps an answer from the worker up to date with the run, and with the signals that `question` reads. */
-export function query<Q, T>(
-  question: (run: Overview) => Q | undefined,
+export function query<R, Q, T>(
+  source: ReadonlySignal<R | undefined>,
+  question: (run: R) => Q | undefined,
   ask: (question: Q) => Promise<T | undefined>,
-): ReadonlySignal<Answer<T> | undefined> {
-  const answer = signal<Answer<T>>();
-  const update = latestOnly(async ([run, asked]: [Overview, Q | undefined]) => {
+): ReadonlySignal<Answer<R, T> | undefined> {
+  const answer = signal<Answer<R, T>>();
+  const update = latestOnly(async ([run, asked]: [R, Q | undefined]) => {
     const value = asked === undefined ? undefined : await ask(asked);
-    if (run === overview.peek()) answer.value = value === undefined ? undefined : { run, value };
+    if (run === source.peek()) answer.value = value === undefined ? undefined : { run, value };
   });
   effect(() => {
-    if (overview.value) update([overview.value, question(overview.value)]);
+    if (source.value) update([source.value, question(source.value)]);
+    else answer.value = undefined;
   });
   return answer;
 }

@@ -1,23 +1,27 @@
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import { clamp } from "../format";
 import { simulator } from "../simulator/client";
 import { cycle, playing, seek } from "./playback";
-import { lineOf, query } from "./query";
-import { overview } from "./scenario";
+import { query } from "./query";
+import { kernel, overview, target } from "./scenario";
 
-/** A row of the trace. With the current cycle it picks one cell, and so one wait. */
+/** A row of the timeline: an instruction, or a warp. With the current cycle it picks one cell, and so one wait. */
 export const selectedRow = signal<number>();
 
-export const inspection = query(
-  () => (selectedRow.value === undefined ? undefined : { row: selectedRow.value, cycle: cycle.value }),
-  (cell) => simulator.inspect(cell.row, cell.cycle),
-);
-
-/** The source lines of the selection and of the chain behind it. */
-export const chainLines = computed(() => {
-  const answer = inspection.value;
-  return answer?.value.chain.map((link) => lineOf(answer.run, link.row).line) ?? [];
+effect(() => {
+  void target.value;
+  selectedRow.value = undefined;
 });
+
+function cell() {
+  return selectedRow.value === undefined ? undefined : { row: selectedRow.value, cycle: cycle.value };
+}
+
+export const inspection = query(overview, cell, ({ row, cycle }) => simulator.inspect(row, cycle));
+export const warpInspection = query(kernel, cell, ({ row, cycle }) => simulator.inspectWarp(row, cycle));
+
+/** The selection's wait, then its blocker's, and so on. */
+export const chain = computed(() => (inspection.value ?? warpInspection.value)?.value.chain ?? []);
 
 /** `reveal` scrolls the timeline to the cell. */
 export function select(row: number, at: number, reveal = true): void {
@@ -27,31 +31,35 @@ export function select(row: number, at: number, reveal = true): void {
   });
 }
 
-/** Selects a row at the wait that held up its issue. */
+/** Selects an instruction at the wait that held up its issue, or a warp as it is now. */
 export async function selectRow(row: number): Promise<void> {
-  selectedRow.value = row;
+  select(row, cycle.value);
   const decisive = (await simulator.inspect(row, 2 ** 32 - 1))?.chain[0];
   if (decisive && selectedRow.value === row) select(row, decisive.cycle);
 }
 
-/** Moves the selection up or down, starting from the oldest instruction in flight. */
+/** Moves the selection up or down, starting from the oldest instruction in flight or the first warp. */
 export async function selectNeighbour(offset: number): Promise<void> {
   playing.value = false;
-  const rows = overview.value?.report.instructions ?? 1;
+  const rows = overview.value?.report.instructions ?? kernel.value?.warps ?? 1;
   const row = selectedRow.value === undefined ? await simulator.oldestRow(cycle.value) : selectedRow.value + offset;
-  if (row !== undefined) await selectRow(clamp(row, 0, rows - 1));
+  await selectRow(clamp(row ?? 0, 0, rows - 1));
 }
 
-/** Selects the next instance of a line that has not retired yet. */
-export async function selectLine(index: number): Promise<void> {
-  const [oldest = 0, report] = [await simulator.oldestRow(cycle.value), overview.value?.report];
-  if (!report) return;
-  const length = report.lines.length;
+/** Selects the next instance of a source line. */
+export async function selectLine(line: number): Promise<void> {
+  const report = overview.value?.report;
+  if (!report) {
+    const issue = await simulator.nextIssue(line, cycle.value);
+    return issue && select(...issue);
+  }
+  const oldest = (await simulator.oldestRow(cycle.value)) ?? 0;
+  const [index, length] = [report.lines.findIndex((other) => other.line === line), report.lines.length];
   const row = oldest + ((index - (oldest % length) + length) % length);
   await selectRow(row < report.instructions ? row : row - length);
 }
 
 export function followBlocker(): void {
-  const blocker = inspection.value?.value.chain[1];
+  const blocker = chain.value[1];
   if (blocker) select(blocker.row, blocker.cycle);
 }

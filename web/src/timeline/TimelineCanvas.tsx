@@ -2,11 +2,13 @@ import { useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { measureInto } from "../size";
 import { cycle, seek } from "../state/playback";
-import { inspection, select, selectRow } from "../state/selection";
+import { overview } from "../state/scenario";
+import { select, selectedRow, selectRow } from "../state/selection";
 import { palette } from "../theme";
+import { kernelPicture } from "../warps/timeline";
+import { loopPicture } from "./loop";
 import { paintCursor, paintLanes, paintMinimap, paintRuler } from "./paintAxis";
-import { paintBands, paintLabels, paintRows } from "./paintRows";
-import { inSight, minimap, moveTo, size, viewport, viewportOf } from "./state";
+import { moveTo, size, viewport } from "./state";
 import { MINIMAP, type Viewport } from "./viewport";
 
 /** A press that moves less than this is a click. */
@@ -14,21 +16,16 @@ const DRAG = 4;
 const measure = measureInto(size);
 
 function paint(canvas: HTMLCanvasElement): void {
-  const [answer, pen, colour] = [inSight.value, canvas.getContext("2d"), palette.value];
-  if (!answer || !pen) return;
-  const { run, value } = answer;
-  const view = viewportOf(run);
-  const selection = inspection.value?.run === run ? inspection.value.value : undefined;
-  canvas.width = view.size.width * devicePixelRatio;
-  canvas.height = view.size.height * devicePixelRatio;
+  const [picture, pen, colour] = [loopPicture() ?? kernelPicture(), canvas.getContext("2d"), palette.value];
+  canvas.width = size.value.width * devicePixelRatio;
+  canvas.height = size.value.height * devicePixelRatio;
+  if (!picture || !pen) return;
   pen.scale(devicePixelRatio, devicePixelRatio);
-  paintMinimap(pen, colour, view, minimap.value?.value ?? [], cycle.value);
-  paintBands(pen, colour, view, run, selection);
-  paintRuler(pen, colour, view, cycle.value);
-  paintLabels(pen, colour, view, run);
-  paintRows(pen, colour, view, value.rows, value.stride, selection);
-  paintLanes(pen, colour, view, run, value);
-  paintCursor(pen, colour, view, cycle.value, selection?.instruction.row);
+  paintMinimap(pen, colour, picture, cycle.value);
+  paintRuler(pen, colour, picture.view, cycle.value);
+  picture.paintRows(pen, colour);
+  paintLanes(pen, colour, picture);
+  paintCursor(pen, colour, picture.view, cycle.value, selectedRow.value);
 }
 
 function click(view: Viewport, x: number, y: number): void {
@@ -70,8 +67,8 @@ function onWheel(event: WheelEvent): void {
   }
   const [across, down] = event.shiftKey ? [event.deltaX + event.deltaY, 0] : [event.deltaX, event.deltaY];
   const rows = down / view.rowHeight;
-  // Scrolling down follows the diagonal, so that the instructions stay in sight.
-  const cycles = across / view.cycleWidth + (rows * view.extent.cycles) / view.extent.rows;
+  // In a loop, scrolling down follows the diagonal, so that the instructions stay in sight.
+  const cycles = across / view.cycleWidth + (overview.value ? (rows * view.extent.cycles) / view.extent.rows : 0);
   moveTo({ ...view.camera, cycle: view.camera.cycle + cycles, row: view.camera.row + rows });
 }
 

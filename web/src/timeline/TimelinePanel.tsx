@@ -1,7 +1,9 @@
-import { CAUSE_KINDS, CAUSES } from "../causes";
+import type { CauseKind } from "../../generated/types";
+import { CAUSES } from "../causes";
 import { IconButton } from "../panels/IconButton";
 import { Swatch } from "../panels/Swatch";
-import { overview } from "../state/scenario";
+import { kernel, overview } from "../state/scenario";
+import { WarpTable } from "../warps/WarpTable";
 import { showTable, zoomBy, zoomToFit } from "./state";
 import { TimelineCanvas } from "./TimelineCanvas";
 import { TimelineTable } from "./TimelineTable";
@@ -25,11 +27,29 @@ const STAGES = [
   },
 ];
 
+const WARP_STAGES = [
+  { letter: "I", tone: "executing", label: "issue", about: "Its scheduler issues its next instruction." },
+  {
+    letter: "E",
+    tone: "finished",
+    label: "ending",
+    about: "It has no instruction left, but some are still in flight, such as stores.",
+  },
+];
+
 function Legend() {
-  const outOfOrder = overview.value?.machine.out_of_order ?? true;
+  const outOfOrder = overview.value?.machine.out_of_order ?? false;
+  const stages = kernel.value ? WARP_STAGES : STAGES.filter((stage) => outOfOrder || !stage.outOfOrder);
+  const causes: CauseKind[] = kernel.value?.causes ?? [
+    "operand",
+    "unit",
+    "order",
+    "width",
+    ...(outOfOrder ? (["buffer", "retire"] as const) : []),
+  ];
   return (
     <ul class="legend" aria-label="Legend">
-      {STAGES.filter((stage) => outOfOrder || !stage.outOfOrder).map(({ letter, tone, label, about }) => (
+      {stages.map(({ letter, tone, label, about }) => (
         <li key={letter} title={about}>
           <span class="swatch" data-tone={tone}>
             {letter}
@@ -38,7 +58,7 @@ function Legend() {
         </li>
       ))}
       <li class="hint divider">waits for</li>
-      {CAUSE_KINDS.filter((cause) => outOfOrder || !["buffer", "retire"].includes(cause)).map((cause) => (
+      {causes.map((cause) => (
         <li key={cause} title={CAUSES[cause].about}>
           <Swatch cause={cause} />
           {CAUSES[cause].label}
@@ -70,7 +90,7 @@ export function TimelinePanel() {
           </button>
         </span>
       </div>
-      {showTable.value ? <TimelineTable /> : <TimelineCanvas />}
+      {showTable.value ? kernel.value ? <WarpTable /> : <TimelineTable /> : <TimelineCanvas />}
     </section>
   );
 }

@@ -7,6 +7,7 @@ import { Swatch } from "../panels/Swatch";
 import { simulator } from "../simulator/client";
 import { following, playing } from "../state/playback";
 import { lineOf, query } from "../state/query";
+import { overview } from "../state/scenario";
 import { select, selectedRow, selectRow } from "../state/selection";
 import { oldestRow, showTable } from "./state";
 
@@ -16,6 +17,7 @@ const PAGE = 50;
 const turnedTo = signal(0);
 
 const page = query(
+  overview,
   (run) => {
     if (!showTable.value) return undefined;
     const followed = (playing.value ? undefined : selectedRow.value) ?? oldestRow.value?.value ?? 0;
@@ -61,12 +63,16 @@ function Row({ run, row }: { run: Overview; row: TimelineRow }) {
   );
 }
 
-function Headings({ names }: { names: string[] }) {
+export function Headings({ names }: { names: string[] }) {
   return (
     <thead>
       <tr>
         {names.map((name) => (
-          <th key={name} scope="col" class={["Instruction", "Waits", "Unit", "Runs"].includes(name) ? "words" : ""}>
+          <th
+            key={name}
+            scope="col"
+            class={["Instruction", "Waits", "Unit", "Runs", "What it does"].includes(name) ? "words" : ""}
+          >
             {name}
           </th>
         ))}

@@ -1,42 +1,30 @@
 // What shares the time axis with the rows: minimap, ruler, occupancy lanes and the current cycle.
 
-import type { Lane, Overview, TimelineRow } from "../../generated/types";
+import type { Lane } from "../../generated/types";
 import { percent } from "../format";
 import type { Palette } from "../theme";
-import { segments } from "./paintRows";
 import { clip, type Pen, text } from "./pen";
+import type { Picture } from "./picture";
 import { MINIMAP, RULER, roundStep, type Viewport } from "./viewport";
 
 const RULER_MIDDLE = MINIMAP + 4 + RULER / 2;
 
-export interface Occupancy {
-  /** One lane after another. */
-  occupancy: Float32Array;
-  buckets: { first: number; count: number; step: number };
-}
-
-export function paintMinimap(pen: Pen, colour: Palette, view: Viewport, rows: TimelineRow[], cycle: number): void {
-  const [across, down] = [view.width / view.extent.cycles, MINIMAP / view.extent.rows];
+export function paintMinimap(pen: Pen, colour: Palette, { view, minimap }: Picture, cycle: number): void {
+  const across = view.width / view.extent.cycles;
   pen.font = `11px ${colour("sans")}`;
   text(pen, "Whole run", view.left - 8, MINIMAP / 2, colour("muted"), "right");
   pen.fillStyle = colour("band");
   pen.fillRect(view.left, 0, view.width, MINIMAP);
   clip(pen, view.left, 0, view.width, MINIMAP, () => {
-    for (const row of rows) {
-      for (const { start, end, tone } of segments(row)) {
-        pen.fillStyle = colour(tone);
-        pen.fillRect(view.left + start * across, row.row * down * 0.94, Math.max(0, end - start) * across, 1.5);
-      }
+    for (const { start, end, tone, top, height } of minimap) {
+      pen.fillStyle = colour(tone);
+      pen.fillRect(view.left + start * across, top, Math.max(0, end - start) * across, height);
     }
     pen.fillStyle = pen.strokeStyle = colour("accent");
     pen.fillRect(view.left + (cycle + 0.5) * across - 1, 0, 2, MINIMAP);
     pen.lineWidth = 1.5;
-    pen.strokeRect(
-      view.left + view.camera.cycle * across + 0.75,
-      0.75,
-      Math.min(view.width, view.cycles * across) - 1.5,
-      MINIMAP - 1.5,
-    );
+    const width = Math.min(view.width, view.cycles * across);
+    pen.strokeRect(view.left + view.camera.cycle * across + 0.75, 0.75, width - 1.5, MINIMAP - 1.5);
   });
 }
 
@@ -60,42 +48,26 @@ function laneLabel(lane: Lane): string {
 }
 
 /** The issue point and the reorder buffer always stay; a queue counts as a half-busy unit. */
-function busiestLanes(run: Overview, most: number) {
-  const lanes = run.lanes.map((lane, index) => {
-    const busy = run.report.pressure.find((unit) => lane.kind === "unit" && unit.unit === lane.name)?.busy;
-    return { lane, index, busy, rank: busy ?? (lane.kind === "queue" ? 0.5 : 2) };
-  });
+function busiestLanes(all: Picture["lanes"], most: number) {
+  const lanes = all.map((lane, index) => ({ lane, index, rank: lane.busy ?? (lane.kind === "queue" ? 0.5 : 2) }));
   return lanes
     .sort((a, b) => b.rank - a.rank)
     .slice(0, most)
     .sort((a, b) => a.index - b.index);
 }
 
-export function paintLanes(
-  pen: Pen,
-  colour: Palette,
-  view: Viewport,
-  run: Overview,
-  { occupancy, buckets }: Occupancy,
-): void {
+export function paintLanes(pen: Pen, colour: Palette, { view, lanes, occupancy, buckets }: Picture): void {
   const height = view.laneHeight - (view.laneHeight > 8 ? 2 : 1);
   pen.fillStyle = colour("border");
   pen.fillRect(0, view.lanesTop - 5, view.size.width, 1);
   pen.font = `${Math.min(11, view.laneHeight)}px ${colour("sans")}`;
-  busiestLanes(run, view.lanes).forEach(({ lane, index, busy }, place) => {
+  busiestLanes(lanes, view.lanes).forEach(({ lane, index }, place) => {
     const top = view.lanesTop + place * view.laneHeight;
-    if (place === 0 && view.lanes < run.lanes.length)
-      text(
-        pen,
-        `busiest ${view.lanes} of ${run.lanes.length}`,
-        view.left - 8,
-        top + height / 2,
-        colour("muted"),
-        "right",
-      );
+    if (place === 0 && view.lanes < lanes.length)
+      text(pen, `busiest ${view.lanes} of ${lanes.length}`, view.left - 8, top + height / 2, colour("muted"), "right");
     text(pen, laneLabel(lane), 8, top + height / 2, colour("text"));
-    if (busy !== undefined)
-      text(pen, `${percent(busy)} busy`, view.left - 8, top + height / 2, colour("muted"), "right");
+    if (lane.busy !== undefined)
+      text(pen, `${percent(lane.busy)} busy`, view.left - 8, top + height / 2, colour("muted"), "right");
     pen.fillStyle = colour("band");
     pen.fillRect(view.left, top, view.width, height);
     clip(pen, view.left, top, view.width, height, () => {

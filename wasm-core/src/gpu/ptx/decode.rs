@@ -209,7 +209,8 @@ impl<'s> Decoder<'s, '_, '_> {
             Space::Parameter if !self.is_kernel => Space::Local,
             space => space,
         };
-        Ok(Address { space, base, offset, ty: self.ty()?, is_argument: written == Space::Parameter })
+        let skips_l1 = matches!(self.modifiers.name, "atom" | "red") || self.statement.opcode.contains(".cg.");
+        Ok(Address { space, base, offset, ty: self.ty()?, is_argument: written == Space::Parameter, skips_l1 })
     }
 
     fn memory(&mut self) -> Decoded<Action> {

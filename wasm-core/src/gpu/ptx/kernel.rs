@@ -48,6 +48,7 @@ pub struct Parameter {
     pub ty: Type,
     pub offset: u64,
     pub bytes: u64,
+    pub is_pointer: bool,
 }
 
 #[derive(Default)]
@@ -140,6 +141,8 @@ pub struct Address {
     pub ty: Type,
     /// Whether this is a device function's parameter, which real code would have in a register.
     pub is_argument: bool,
+    /// Atomics and `.cg` accesses go straight to the L2.
+    pub skips_l1: bool,
 }
 
 pub enum Action {

@@ -46,7 +46,13 @@ fn lay_out(parameters: &[Variable]) -> Result<Vec<Parameter>, Diagnostic> {
     let place = |variable: &Variable| {
         let offset = allot(&mut used, variable, limits::LOCAL_BYTES)
             .map_err(|message| Diagnostic::at(variable.span, message))?;
-        Ok(Parameter { name: variable.name.clone(), ty: variable.ty, offset, bytes: variable.bytes() })
+        Ok(Parameter {
+            name: variable.name.clone(),
+            ty: variable.ty,
+            offset,
+            bytes: variable.bytes(),
+            is_pointer: variable.is_pointer,
+        })
     };
     parameters.iter().map(place).collect()
 }

@@ -156,7 +156,7 @@ impl Parser<'_> {
     /// The part of a declaration before its names.
     fn kind_of_variable(&mut self) -> Parsed<Variable> {
         let (mut space, mut ty, mut alignment, mut elements) = (None, None, 1, 1);
-        let mut span = None;
+        let (mut span, mut is_pointer) = (None, false);
         while self.tokens.peek(0).starts_with('.') {
             let token = self.tokens.take("")?;
             span = Some(token.span);
@@ -164,7 +164,8 @@ impl Parser<'_> {
                 match word {
                     "align" => alignment = self.integer()? as u64,
                     "v2" | "v4" => elements = if word == "v2" { 2 } else { 4 },
-                    "reg" | "ptr" => {}
+                    "reg" => {}
+                    "ptr" => is_pointer = true,
                     "attribute" => self.tokens.skip_past(")")?,
                     // A second space is the one that a pointer points into.
                     _ if Space::parse(word).is_some() => space = space.or(Space::parse(word)),
@@ -178,8 +179,19 @@ impl Parser<'_> {
             }
         }
         let (ty, span) = ty.zip(span).ok_or_else(|| self.tokens.unexpected("a type"))?;
-        let alignment = alignment.clamp(ty.bytes() * elements, 1 << 12);
-        Ok(Variable { name: String::new(), span, space, ty, alignment, elements, numbered: None, initial: Vec::new() })
+        // A pointer's alignment is that of what it points to.
+        let alignment = if is_pointer { ty.bytes() } else { alignment.clamp(ty.bytes() * elements, 1 << 12) };
+        Ok(Variable {
+            name: String::new(),
+            span,
+            space,
+            ty,
+            alignment,
+            is_pointer,
+            elements,
+            numbered: None,
+            initial: Vec::new(),
+        })
     }
 
     fn variables(&mut self) -> Parsed<Vec<Variable>> {

@@ -30,6 +30,8 @@ pub struct Variable {
     pub space: Option<Space>,
     pub ty: Type,
     pub alignment: u64,
+    /// Whether it is marked `.ptr`.
+    pub is_pointer: bool,
     /// 0 for an array whose size is left open.
     pub elements: u64,
     /// The 4 of `%r<4>`.

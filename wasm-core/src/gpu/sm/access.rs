@@ -7,6 +7,7 @@ use crate::gpu::ptx::kernel::{Action, Instruction, Lanes, Mask, WARP_SIZE};
 use crate::gpu::ptx::types::Space;
 use crate::model::bits;
 
+pub const SECTOR: u64 = 32;
 const WORD: u64 = 4;
 /// Local memory lies beyond every buffer, with this much for each warp slot.
 const LOCAL_BASE: u64 = 1 << 40;
@@ -18,7 +19,9 @@ pub struct Access {
     pub passes: u32,
     /// The address of each request's segment.
     pub requests: Vec<u64>,
+    pub segment_bytes: u64,
     pub is_local: bool,
+    pub skips_l1: bool,
 }
 
 /// Where each lane's access goes.
@@ -47,7 +50,11 @@ impl Accessor<'_> {
         let Some(address) = self.instruction.address().filter(|address| !address.is_argument) else {
             return Access::default();
         };
-        let (mut access, bytes) = (Access::default(), self.instruction.access_bytes());
+        let bytes = self.instruction.access_bytes();
+        let skips_l1 = address.skips_l1 || (self.system.global_skips_l1 && address.space != Space::Local);
+        // The L2 always works in sectors.
+        let segment_bytes = if skips_l1 { SECTOR } else { self.system.segment_bytes.min(SECTOR * bytes) };
+        let mut access = Access { segment_bytes, skips_l1, ..Access::default() };
         let is_atomic = matches!(self.instruction.action, Action::Atomic(..));
         // Wide accesses go a half or a quarter of a warp at a time, as only that many words fit the banks.
         let words = if self.cheap_shared { 1 } else { bytes.div_ceil(WORD) };
@@ -71,7 +78,8 @@ impl Accessor<'_> {
                     (space @ (Space::Global | Space::Local), at) => {
                         access.is_local |= space == Space::Local;
                         let pieces = if space == Space::Local { bytes.div_ceil(WORD) } else { 1 };
-                        let segments = (0..pieces).map(|piece| self.segment(space, at + piece * WORD, lane, bytes));
+                        let segments =
+                            (0..pieces).map(|piece| self.segment(space, at + piece * WORD, lane, segment_bytes));
                         for segment in segments.clone() {
                             // Atomics on one word need a request each.
                             let earlier =
@@ -83,7 +91,7 @@ impl Accessor<'_> {
                             }
                         }
                         touched.extend(is_atomic.then_some(at));
-                        Target::Segment(self.segment(space, at, lane, bytes))
+                        Target::Segment(self.segment(space, at, lane, segment_bytes))
                     }
                     _ => Target::Direct,
                 };
@@ -95,14 +103,14 @@ impl Accessor<'_> {
     }
 
     /// The threads' local memories are interleaved word by word, so that the same variable coalesces.
-    fn segment(&self, space: Space, at: u64, lane: usize, bytes: u64) -> u64 {
+    fn segment(&self, space: Space, at: u64, lane: usize, size: u64) -> u64 {
         let at = match space {
             Space::Local => {
                 LOCAL_BASE + self.slot as u64 * LOCAL_STRIDE + (at / WORD * WARP_SIZE as u64 + lane as u64) * WORD
             }
             _ => at,
         };
-        let size = self.system.segment_bytes.min(32 * bytes);
+
         at / size * size
     }
 }

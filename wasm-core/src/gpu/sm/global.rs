@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::access::SECTOR;
 use super::flight::FlightId;
 use crate::gpu::model::settings::{Cache, MemorySystem};
 use crate::trace::Cycle;
-
-const SECTOR: u64 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
@@ -20,7 +19,9 @@ pub struct Request {
     pub flight: FlightId,
     pub address: u64,
     pub operation: Operation,
+    pub bytes: u64,
     pub is_local: bool,
+    pub skips_l1: bool,
 }
 
 struct Line {
@@ -93,7 +94,7 @@ impl GlobalMemory {
 
     /// Whether the request was taken. An L1 takes one for each bank in a cycle; without one, memory takes one.
     pub fn send(&mut self, request: Request, cycle: Cycle) -> bool {
-        let l1 = self.system.l1.clone().filter(|_| request.is_local || !self.system.global_skips_l1);
+        let l1 = self.system.l1.clone().filter(|_| !request.skips_l1);
         let bank = 1 << l1.as_ref().map_or(0, |l1| request.address / SECTOR % l1.banks);
         let taken = if self.banks_taken.0 == cycle { self.banks_taken.1 } else { 0 };
         while self.misses.pop_front_if(|answered| *answered <= cycle).is_some() {}
@@ -112,18 +113,24 @@ impl GlobalMemory {
                 Some(answered) => answered,
                 None => return false,
             },
-            (Some(l1), operation) => {
-                // Writes go through, and drop a global line.
-                let (set, tag) = self.place(l1, request.address);
-                self.sets[set].retain(|line| line.tag != tag || (request.is_local && operation == Operation::Store));
-                Some(self.round_trip(cycle + l1.latency, operation, self.system.segment_bytes))
+            (l1, operation) => {
+                self.drop_written_line(request);
+                Some(self.round_trip(cycle + l1.as_ref().map_or(0, |l1| l1.latency), operation, request.bytes))
             }
-            (None, operation) => Some(self.round_trip(cycle, operation, self.system.segment_bytes)),
         };
         self.requests += 1;
         self.banks_taken = (cycle, taken | bank);
         self.replies.extend(answered.map(|answered| ((answered, self.requests), request)));
         true
+    }
+
+    /// Writes go through to memory, and a global line does not outlive one.
+    fn drop_written_line(&mut self, request: Request) {
+        if let Some(l1) = self.system.l1.as_ref().filter(|_| request.operation != Operation::Load && !request.is_local)
+        {
+            let (set, tag) = self.place(l1, request.address);
+            self.sets[set].retain(|line| line.tag != tag);
+        }
     }
 
     fn place(&self, l1: &Cache, address: u64) -> (usize, u64) {

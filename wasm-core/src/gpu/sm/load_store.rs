@@ -116,7 +116,8 @@ impl Sm {
         };
         let access = &mut flight.access;
         while let Some(&address) = access.requests.last() {
-            if !unit.global.send(Request { flight: id, address, operation, is_local: access.is_local }, self.cycle) {
+            let (bytes, is_local, skips_l1) = (access.segment_bytes, access.is_local, access.skips_l1);
+            if !unit.global.send(Request { flight: id, address, operation, bytes, is_local, skips_l1 }, self.cycle) {
                 return false;
             }
             access.requests.pop();

@@ -1,0 +1,53 @@
+//! PTX on the GPU models, from source text to report.
+
+mod errors;
+mod instructions;
+mod models;
+mod timing;
+
+use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::gpu::job::{GpuJob, GpuRun};
+use pipescope_core::gpu::launch::Launch;
+use pipescope_core::gpu::model::GpuModel;
+use pipescope_core::scenario::Scenario;
+
+/// A kernel whose body starts on line 3, with the thread's number in `%r0` and its output word's address in `%rd0`.
+fn kernel(model: &str, threads: u32, body: &str) -> Scenario {
+    let source = format!(
+        ".visible .entry test(.param .u64 out) {{ .reg .pred %p<9>; .reg .b16 %h<9>; .reg .b32 %r<9>; .reg .b64 %rd<9>; .shared .align 16 .b8 words[4096];\n\
+         mov.u32 %r0, %tid.x; ld.param.u64 %rd0, [out]; mad.wide.u32 %rd0, %r0, 8, %rd0;\n{body}\nret; }}"
+    );
+    let launch = Launch {
+        block: Some([threads, 1, 1]),
+        arguments: Some(vec![format!("buf:u64:{threads}:zero")]),
+        ..Launch::default()
+    };
+    Scenario { launch, ..Scenario::new(model, source) }
+}
+
+fn with(mut scenario: Scenario, option: &str, value: &str) -> Scenario {
+    scenario.set.insert(option.to_owned(), value.to_owned());
+    scenario
+}
+
+fn job(scenario: &Scenario) -> Result<GpuJob, Vec<Diagnostic>> {
+    let text = scenario
+        .model_text
+        .clone()
+        .unwrap_or_else(|| pipescope_models::text(&format!("ptx/{}.toml", scenario.model)).into_owned());
+    GpuJob::new(scenario, GpuModel::read(&text, &scenario.model, &scenario.set, scenario.assume)?)
+}
+
+fn try_run(scenario: &Scenario) -> Result<GpuRun, Vec<Diagnostic>> {
+    let mut run = job(scenario)?.start(100_000)?;
+    run.advance(u32::MAX)?;
+    Ok(run)
+}
+
+fn run(scenario: &Scenario) -> GpuRun {
+    try_run(scenario).unwrap_or_else(|errors| panic!("{}\n{errors:?}", scenario.source))
+}
+
+fn words(run: &GpuRun) -> Vec<u64> {
+    run.buffer(0).as_chunks().0.iter().map(|bytes| u64::from_le_bytes(*bytes)).collect()
+}

@@ -1,0 +1,60 @@
+// What a run says of each source line.
+
+import { computed } from "@preact/signals";
+import type { ComponentChild } from "preact";
+import type { GpuReport, Report } from "../../generated/types";
+import { decimal, percent } from "../format";
+import { Timing } from "../panels/Timing";
+import { kernel, overview } from "../state/scenario";
+import { WarpTiming } from "../warps/WarpTiming";
+
+export interface LineNote {
+  line: number;
+  /** For the gutter, with the share of the whole that it stands for. */
+  label: string;
+  share: number;
+  title: string;
+  details: () => ComponentChild;
+}
+
+/** A line may hold several instructions. */
+function byLine<T extends { line: number }>(items: T[]): [number, T[]][] {
+  return [...Map.groupBy(items, (item) => item.line)];
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}
+
+function loopNotes({ lines, cycles_per_iteration: total }: Report): LineNote[] {
+  return byLine(lines).map(([line, own]) => {
+    const cost = sum(own.map((one) => one.cost));
+    return {
+      line,
+      label: (cost < 0.005 ? "·" : decimal(cost)) + (own.some((one) => one.guess) ? "?" : ""),
+      share: cost / total,
+      title: `${decimal(cost)} of the ${decimal(total)} cycles per iteration`,
+      details: () => own.map((one) => <Timing key={one} line={one} />),
+    };
+  });
+}
+
+function kernelNotes({ lines }: GpuReport): LineNote[] {
+  const total = Math.max(1, sum(lines.map((one) => one.exposed)));
+  return byLine(lines).map(([line, own]) => {
+    const share = sum(own.map((one) => one.exposed)) / total;
+    return {
+      line,
+      label: share < 0.005 ? "·" : percent(share),
+      share,
+      title: `${percent(share)} of the latency that no other warp hides`,
+      details: () => own.map((one) => <WarpTiming key={one} line={one} />),
+    };
+  });
+}
+
+/** `region` names the part of the source that ran. */
+export const lineNotes = computed(() => {
+  if (overview.value) return { region: overview.value.report.name, notes: loopNotes(overview.value.report) };
+  return kernel.value && { region: kernel.value.report.entry, notes: kernelNotes(kernel.value.report) };
+});

@@ -1,0 +1,36 @@
+// Pieces that the diagrams of a CPU and of an SM share.
+
+import { computed } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { playing, speed } from "../state/playback";
+import { type Box, type Grid, HEADING, place } from "./layout";
+
+/** How long a chip takes to reach its next place. */
+export const moveTime = computed(() => `${playing.value ? Math.min(450, 700 / speed.value) : 220}ms`);
+
+export function at({ x, y, width, height }: Box) {
+  return { transform: `translate(${x}px, ${y}px)`, width: `${width}px`, height: `${height}px` };
+}
+
+export function Heading({ box, full, children }: { box: Box; full?: boolean; children: ComponentChildren }) {
+  return (
+    <div class={full ? "heading full" : "heading"} style={at({ ...box, y: box.y - HEADING, height: HEADING })}>
+      {children}
+    </div>
+  );
+}
+
+export function Places({ grid, places, full }: { grid: Grid; places: number; full?: boolean }) {
+  return (
+    <>
+      <div class={full ? "frame full" : "frame"} style={at(grid)} />
+      {Array.from({ length: places }, (_, index) => (
+        <div key={index} class="place" style={at(place(grid, index))} />
+      ))}
+    </>
+  );
+}
+
+export function Arrow({ to }: { to: Box }) {
+  return <div class="arrow" style={at({ x: to.x - 16, y: to.y, width: 14, height: 19 })} />;
+}

@@ -1,0 +1,129 @@
+// The timeline of a loop: a row for each instruction that ran.
+
+import { computed } from "@preact/signals";
+import type { Overview, TimelineRow } from "../../generated/types";
+import { CAUSES } from "../causes";
+import { simulator } from "../simulator/client";
+import { lineOf, query } from "../state/query";
+import { overview } from "../state/scenario";
+import { inspection } from "../state/selection";
+import type { Palette } from "../theme";
+import { paintBands, paintCells, paintChain, SMALLEST_LABELLED } from "./paintRows";
+import { clip, type Pen, text } from "./pen";
+import type { Picture, Segment } from "./picture";
+import { around, viewportOf } from "./state";
+import { MINIMAP, roundStep, type Viewport } from "./viewport";
+
+const MINIMAP_ROWS = 400;
+
+/** A stride with a factor in common with the loop's length would never show some of its lines. */
+function strideFor(run: Overview, least: number): number {
+  const divisor = (a: number, b: number): number => (b === 0 ? a : divisor(b, a % b));
+  let stride = Math.ceil(least);
+  while (divisor(stride, run.report.lines.length) > 1) stride++;
+  return stride;
+}
+
+const inSight = query(
+  overview,
+  (run) => {
+    const view = viewportOf(run);
+    const rows = around(view.camera.row, view.rows, strideFor(run, 1 / view.rowHeight));
+    return { rows, buckets: around(view.camera.cycle, view.cycles, Math.ceil(2 / view.cycleWidth)) };
+  },
+  async ({ rows, buckets }) => {
+    const [found, occupancy] = await Promise.all([
+      simulator.rows(rows.first, rows.count, rows.step),
+      simulator.occupancy(buckets.first, buckets.count, buckets.step),
+    ]);
+    return found && occupancy && { rows: found, stride: rows.step, occupancy, buckets };
+  },
+);
+
+const sample = query(
+  overview,
+  (run) => strideFor(run, run.report.instructions / MINIMAP_ROWS),
+  (stride) => simulator.rows(0, MINIMAP_ROWS, stride),
+);
+
+const minimap = computed(() => {
+  const down = (0.94 * MINIMAP) / (sample.value?.run.report.instructions ?? 1);
+  return sample.value?.value.flatMap((row) =>
+    segments(row).map((segment) => ({ ...segment, top: row.row * down, height: 1.5 })),
+  );
+});
+
+function segments(row: TimelineRow): Segment[] {
+  const cell = (start: number, tone: string, letter: string) => ({ start, end: start + 1, tone, letter });
+  const outside = (end: number) => end <= row.dispatched && row.dispatched < row.issued;
+  return [
+    ...row.waits.map(({ start, end, cause }) => ({
+      start,
+      end,
+      tone: cause,
+      letter: CAUSES[cause].letter,
+      outside: outside(end),
+    })),
+    cell(row.retired, "stage", "R"),
+    cell(row.executed, "finished", "E"),
+    cell(row.dispatched, "stage", "D"),
+    { start: row.issued + 1, end: row.executed, tone: "executing", letter: "" },
+    cell(row.issued, "executing", "I"),
+  ];
+}
+
+function paintLabels(pen: Pen, colour: Palette, view: Viewport, run: Overview): void {
+  const length = run.report.lines.length;
+  const end = Math.min(view.camera.row + view.rows, view.extent.rows);
+  clip(pen, 0, view.top, view.left - 6, view.height, () => {
+    pen.font = `${Math.max(9, Math.min(11.5, view.rowHeight * 0.8))}px ${colour("mono")}`;
+    if (view.rowHeight < SMALLEST_LABELLED) {
+      const step = roundStep(22 / (length * view.rowHeight));
+      for (
+        let iteration = Math.ceil(view.camera.row / length / step) * step;
+        iteration * length < end;
+        iteration += step
+      ) {
+        text(pen, `iteration ${iteration} –`, view.left - 6, view.y(iteration * length) + 5, colour("muted"), "right");
+      }
+      return;
+    }
+    for (let row = Math.floor(view.camera.row); row < end; row++) {
+      const [line, y] = [lineOf(run, row), view.y(row + 0.5)];
+      const leads = row % length === 0 || row === Math.ceil(view.camera.row - 0.3);
+      if (leads) text(pen, `#${Math.floor(row / length)}`, 8, y, colour("muted"));
+      text(pen, `${line.line}`, 62, y, colour("muted"), "right");
+      text(pen, line.text, 70, y, colour("text"));
+    }
+  });
+}
+
+export function loopPicture(): Picture | undefined {
+  if (!inSight.value) return undefined;
+  const { run, value } = inSight.value;
+  const view = viewportOf(run);
+  const { chain = [], holders = [] } = inspection.value?.run === run ? inspection.value.value : {};
+  const lit = chain.map((link) => link.row);
+  return {
+    view,
+    ...value,
+    minimap: minimap.value ?? [],
+    lanes: run.lanes.map((lane) => ({
+      ...lane,
+      busy: run.report.pressure.find((unit) => lane.kind === "unit" && unit.unit === lane.name)?.busy,
+    })),
+    paintRows(pen, colour) {
+      paintBands(pen, colour, view, run.report.lines.length, lit);
+      paintLabels(pen, colour, view, run);
+      clip(pen, view.left, view.top, view.width, view.height, () => {
+        for (const row of value.rows) {
+          const isDimmed = lit.length > 0 && value.stride === 1 && ![...lit, ...holders].includes(row.row);
+          pen.globalAlpha = isDimmed ? 0.4 : 1;
+          paintCells(pen, colour, view, row.row, value.stride, segments(row));
+        }
+        pen.globalAlpha = 1;
+        paintChain(pen, colour, view, chain);
+      });
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { signal } from "@preact/signals";
+import type { GpuOverview } from "../../generated/types";
+import { Field, wholeNumber } from "../panels/Field";
+import { simulator } from "../simulator/client";
+import { query } from "../state/query";
+import { kernel } from "../state/scenario";
+
+const COLUMNS = 8;
+const PAGE = 256;
+
+const chosen = signal<number>();
+const from = signal(0);
+
+const page = query(
+  kernel,
+  ({ report: { buffers } }) => {
+    // Kernels usually take their output last.
+    const index = Math.min(chosen.value ?? Infinity, buffers.length - 1);
+    const first = Math.max(0, Math.min(from.value, (buffers[index]?.count ?? 0) - 1));
+    return { index, first: first - (first % COLUMNS) };
+  },
+  async ({ index, first }) => ({
+    index,
+    first,
+    values: (await simulator.buffer(Math.max(index, 0), first, PAGE)) ?? [],
+  }),
+);
+
+export function Buffers({ run: { report, setup } }: { run: GpuOverview }) {
+  if (report.buffers.length === 0 || !page.value) return <p class="hint">This launch has no buffer.</p>;
+  const { index, first, values } = page.value.value;
+  const rows = Array.from({ length: Math.ceil(values.length / COLUMNS) }, (_, row) =>
+    values.slice(row * COLUMNS, (row + 1) * COLUMNS),
+  );
+  return (
+    <div class="buffers">
+      <p>
+        <select
+          aria-label="Buffer"
+          value={index}
+          onChange={(event) => (chosen.value = Number(event.currentTarget.value))}
+        >
+          {report.buffers.map(({ argument, element, count }, at) => (
+            <option key={at} value={at}>
+              {setup.arguments[argument]?.[0]}: {count} × {element}
+            </option>
+          ))}
+        </select>
+        <Field
+          label="From element"
+          size={7}
+          value={from.value}
+          onEdit={wholeNumber(0, (element) => (from.value = element))}
+        />
+        <span class="hint">as the kernel leaves it</span>
+      </p>
+      <table>
+        <tbody>
+          {rows.map((row, at) => (
+            <tr key={at}>
+              <th scope="row">[{first + at * COLUMNS}]</th>
+              {row.map((value, column) => (
+                <td key={column}>{value}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

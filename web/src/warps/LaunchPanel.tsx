@@ -1,0 +1,136 @@
+import type { GpuSetup, Launch } from "../../generated/types";
+import { Field, wholeNumber } from "../panels/Field";
+import { change, scenario, setOption, setup } from "../state/scenario";
+
+type Dimensions = [number, number, number];
+
+const EMPTY: Launch = {
+  entry: null,
+  grid: null,
+  block: null,
+  arguments: null,
+  shared_bytes: null,
+  registers: null,
+  max_cycles: null,
+};
+const POLICIES = { lrr: "loose round-robin", gto: "greedy-then-oldest", "two_level_active:4:0:1": "two-level" };
+
+/** A launch that names another kernel counts for nothing. */
+function edit({ entry }: GpuSetup, changes: Partial<Launch>): void {
+  const { launch } = scenario.value;
+  change({ launch: { ...(launch.entry === entry ? launch : EMPTY), entry, ...changes } });
+}
+
+function DimensionsField({
+  label,
+  value,
+  apply,
+}: {
+  label: string;
+  value: Dimensions;
+  apply: (sizes: Dimensions) => void;
+}) {
+  const onEdit = (text: string) => {
+    const [x = 1, y = 1, z = 1] = text.split(",").map(Number);
+    return /^[1-9]\d{0,8}(, *[1-9]\d{0,8}){0,2}$/.test(text) && apply([x, y, z]);
+  };
+  return (
+    <Field
+      label={label}
+      size={6}
+      title="x, or x,y, or x,y,z"
+      value={value.join(",").replace(/(,1)+$/, "")}
+      onEdit={onEdit}
+    />
+  );
+}
+
+function Form({ form }: { form: GpuSetup }) {
+  const { entries, entry, shape, options } = form;
+  const policy = options.gpgpu_scheduler ?? "";
+  const specs = form.arguments.map(([, spec]) => spec);
+  return (
+    <>
+      <div>
+        <h2>Launch</h2>
+        <select
+          aria-label="Kernel"
+          value={entry}
+          onChange={(event) => change({ launch: { ...EMPTY, entry: event.currentTarget.value } })}
+        >
+          {entries.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+        <DimensionsField label="Grid" value={shape.grid} apply={(grid) => edit(form, { grid })} />
+        <DimensionsField label="Block" value={shape.block} apply={(block) => edit(form, { block })} />
+        {shape.block[1] * shape.block[2] === 1 && (
+          <Field
+            label="Warps"
+            size={2}
+            title="Warps in a block"
+            value={Math.ceil(shape.block[0] / 32)}
+            onEdit={wholeNumber(1, (warps) => edit(form, { block: [Math.min(32 * warps, 2 ** 30), 1, 1] }))}
+          />
+        )}
+        {form.has_dynamic_shared && (
+          <Field
+            label="Shared bytes"
+            size={5}
+            value={shape.shared_bytes}
+            onEdit={wholeNumber(0, (shared_bytes) => edit(form, { shared_bytes }))}
+          />
+        )}
+        <Field
+          label="Registers"
+          size={3}
+          title="For each thread, as ptxas reports them. They count toward occupancy."
+          value={(scenario.value.launch.entry === entry && scenario.value.launch.registers) || ""}
+          placeholder="any"
+          onEdit={(text) => wholeNumber(0, (registers) => edit(form, { registers: registers || null }))(text || "0")}
+        />
+        <select
+          aria-label="Scheduling policy"
+          value={policy}
+          onChange={(event) => setOption("gpgpu_scheduler", event.currentTarget.value)}
+        >
+          {Object.entries({ [policy]: policy, ...POLICIES })
+            .sort()
+            .map(([value, name]) => (
+              <option key={value} value={value}>
+                {name}
+              </option>
+            ))}
+        </select>
+        <button
+          type="button"
+          class="tools"
+          title="Fill the launch in from the kernel again"
+          onClick={() => change({ launch: { ...EMPTY, entry } })}
+        >
+          Reset
+        </button>
+      </div>
+      <div>
+        {form.arguments.map(([name, spec], at) => (
+          <Field
+            key={name}
+            label={name.replace(`${entry}_`, "").replace(/^(?=\d)/, "param ")}
+            size={Math.min(40, Math.max(7, spec.length))}
+            title="u32:128, f32:2.0 or buf:TYPE:COUNT:zero|ones|iota"
+            value={spec}
+            onEdit={(text) => edit(form, { arguments: specs.with(at, text) })}
+          />
+        ))}
+      </div>
+    </>
+  );
+}
+
+export function LaunchPanel() {
+  return (
+    <section class="panel launch" aria-label="Launch">
+      {setup.value && <Form form={setup.value} />}
+    </section>
+  );
+}

@@ -1,0 +1,48 @@
+// A warp's row of the timeline, as text.
+
+import { Field, wholeNumber } from "../panels/Field";
+import { Swatch } from "../panels/Swatch";
+import { simulator } from "../simulator/client";
+import { cycle } from "../state/playback";
+import { query } from "../state/query";
+import { kernel } from "../state/scenario";
+import { select, selectedRow } from "../state/selection";
+import { showTable } from "../timeline/state";
+import { Headings } from "../timeline/TimelineTable";
+
+const SPANS = 60;
+
+const spans = query(
+  kernel,
+  () => (showTable.value ? { warp: selectedRow.value ?? 0, from: cycle.value } : undefined),
+  ({ warp, from }) => simulator.spans(warp, from, SPANS),
+);
+
+export function WarpTable() {
+  const warp = selectedRow.value ?? 0;
+  return (
+    <div class="tables">
+      <table>
+        <caption>
+          <Field label="Warp" size={2} value={warp} onEdit={wholeNumber(0, (other) => select(other, cycle.value))} />{" "}
+          from cycle {cycle} on
+        </caption>
+        <Headings names={["From cycle", "Cycles", "Line", "What it does"]} />
+        <tbody>
+          {spans.value?.value.map(({ start, end, line, cause, text }) => (
+            <tr key={`${start} ${line}`}>
+              <td>{start}</td>
+              <td>{end - start}</td>
+              <td>{line}</td>
+              <td class="words">
+                <button type="button" class="plain" onClick={() => select(warp, start)}>
+                  <Swatch cause={cause} /> {text}
+                </button>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+// The timeline of a kernel: a row for each warp slot, each cycle coloured by the warp's state.
+
+import type { GpuOverview } from "../../generated/types";
+import { CAUSES } from "../causes";
+import { simulator } from "../simulator/client";
+import { query } from "../state/query";
+import { kernel } from "../state/scenario";
+import { chain, selectedRow } from "../state/selection";
+import type { Palette } from "../theme";
+import { paintBands, paintCells, paintChain } from "../timeline/paintRows";
+import { clip, type Pen, text } from "../timeline/pen";
+import type { Picture } from "../timeline/picture";
+import { around, viewportOf } from "../timeline/state";
+import { MINIMAP, roundStep, type Viewport } from "../timeline/viewport";
+
+const MINIMAP_BUCKETS = 400;
+
+interface Raster {
+  codes: Uint8Array;
+  buckets: { first: number; count: number; step: number };
+}
+
+async function raster(buckets: Raster["buckets"]) {
+  const codes = await simulator.raster(buckets.first, buckets.count, buckets.step);
+  return codes && { codes, buckets };
+}
+
+const inSight = query(
+  kernel,
+  (run) => {
+    const view = viewportOf(run);
+    return around(view.camera.cycle, view.cycles, Math.ceil(1.5 / view.cycleWidth));
+  },
+  async (buckets) => {
+    const [cells, occupancy] = await Promise.all([
+      raster(buckets),
+      simulator.occupancy(buckets.first, buckets.count, buckets.step),
+    ]);
+    return cells && occupancy && { ...cells, occupancy };
+  },
+);
+
+const minimap = query(
+  kernel,
+  (run) => {
+    const step = Math.ceil(run.traced_cycles / MINIMAP_BUCKETS);
+    return { first: 0, count: Math.ceil(run.traced_cycles / step), step };
+  },
+  raster,
+);
+
+/** One warp's runs of cycles in the same state. Codes 0 to 2 are no warp, a finished one, and an issue. */
+function segments(run: GpuOverview, { codes, buckets }: Raster, warp: number) {
+  const styles = [
+    { tone: "finished", letter: "E" },
+    { tone: "executing", letter: "I" },
+    ...run.causes.map((tone) => ({ tone, letter: CAUSES[tone].letter })),
+  ];
+  const row = codes.subarray(warp * buckets.count, (warp + 1) * buckets.count);
+  const found = [];
+  for (let start = 0, end = 1; start < row.length; end++) {
+    if (row[end] === row[start]) continue;
+    const style = styles[(row[start] ?? 0) - 1];
+    if (style)
+      found.push({ ...style, start: buckets.first + start * buckets.step, end: buckets.first + end * buckets.step });
+    start = end;
+  }
+  return found;
+}
+
+function paintLabels(pen: Pen, colour: Palette, view: Viewport, run: GpuOverview): void {
+  const step = roundStep(11 / view.rowHeight);
+  pen.font = `11.5px ${colour("sans")}`;
+  clip(pen, 0, view.top, view.left, view.height, () => {
+    for (let warp = 0; warp < run.warps; warp += step) {
+      const y = view.y(warp) + Math.max(6, view.rowHeight / 2);
+      text(pen, `Warp ${warp}`, 8, y, colour("text"));
+      text(pen, `scheduler ${warp % run.setup.schedulers}`, view.left - 8, y, colour("muted"), "right");
+    }
+  });
+}
+
+export function kernelPicture(): Picture | undefined {
+  if (!inSight.value) return undefined;
+  const { run, value } = inSight.value;
+  const view = viewportOf(run);
+  const warps = [...Array(run.warps).keys()];
+  return {
+    view,
+    ...value,
+    lanes: run.lanes.map((lane) => ({ ...lane, busy: run.report.units.find((unit) => unit.name === lane.name)?.busy })),
+    minimap: warps.flatMap((warp) => {
+      const [top, height] = [(warp * MINIMAP) / run.warps, MINIMAP / run.warps];
+      return minimap.value?.run === run
+        ? segments(run, minimap.value.value, warp).map((segment) => ({ ...segment, top, height }))
+        : [];
+    }),
+    paintRows(pen, colour) {
+      paintBands(pen, colour, view, run.setup.schedulers, selectedRow.value === undefined ? [] : [selectedRow.value]);
+      paintLabels(pen, colour, view, run);
+      clip(pen, view.left, view.top, view.width, view.height, () => {
+        for (const warp of warps) paintCells(pen, colour, view, warp, 1, segments(run, value, warp));
+        paintChain(pen, colour, view, chain.value);
+      });
+    },
+  };
+}
