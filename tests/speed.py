@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Whole-process time of `pipescope analyze` beside llvm-mca 22, on every tenth recorded loop: speed.py BINARY."""
+"""Whole-process speed of the GPU engine, and of `analyze` beside llvm-mca 22 on every tenth loop: speed.py BINARY."""
 
+import json
 import re
 import statistics
 import subprocess
@@ -20,6 +21,11 @@ def seconds(command: list[str], loop: str) -> float | None:
         times.append(time.perf_counter() - start)
     return statistics.median(times)
 
+
+kernel = (Path(__file__).parent / "fixtures/busy.ptx").read_text()
+gpu = [sys.argv[1], *"gpu - -m v100 --grid 1 --block 1024 --arg buf:f32:1024:zero --arg u32:2000 --json".split()]
+count = json.loads(subprocess.check_output(gpu, input=kernel, text=True))["warp_instructions"]
+print(f"v100, {count} warp instructions: {count / seconds(gpu, kernel) / 1e6:.1f} million a second", flush=True)
 
 for model in ("olympus", "cortex-a55"):
     for iterations in (100, 10_000):

@@ -102,8 +102,7 @@ fn the_microbenchmarks_recover_the_tables() {
                     .iter()
                     .filter(|unit| line.units.contains(&unit.name))
                     .map(|unit| unit.count)
-                    .max()
-                    .unwrap();
+                    .sum::<u32>();
                 let clocks = u32::from_le_bytes(run.buffer(0)[..4].try_into().unwrap());
                 (f64::from(clocks) / f64::from(LENGTH as u32 * warps), units, line.entry)
             };
@@ -114,8 +113,9 @@ fn the_microbenchmarks_recover_the_tables() {
                 assert!(name == "fermi" && ["int.shfl", "sfu"].contains(&entry.name.as_str()));
                 continue;
             }
-            let recovered =
-                (chain.round() as u32 - model.pipeline_cycles(), (stream * f64::from(units)).round() as u32);
+            // Two schedulers cannot fill three units of interval 1, which then measure 1.5: so a half rounds down.
+            let interval = (stream * f64::from(units) - 0.01).round() as u32;
+            let recovered = (chain.round() as u32 - model.pipeline_cycles(), interval);
             assert_eq!(recovered, (entry.latency, entry.interval), "{} on {name}: {chain} and {stream}", entry.name);
         }
     }
