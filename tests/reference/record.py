@@ -35,7 +35,7 @@ def mca(model: str, loop: str) -> dict | None:
 
 
 def main() -> None:
-    loops = dict(re.findall(r"BEGIN (\S+)\n(.*?)// LLVM-MCA-END", (HERE / "by-hand.s").read_text(), re.S))
+    loops = dict(re.findall(r"BEGIN (\S+)\n(.*?)// LLVM-MCA-END", (HERE / "corner-cases.s").read_text(), re.S))
     loops |= {f"compiled-{number}": loop for number, loop in enumerate(compiled_loops())}
     totals, timelines = ["loop " + " ".join(MODELS)], []
     for name, loop in loops.items():

@@ -13,7 +13,7 @@ pub fn verdict(report: &GpuReport, model: &GpuModel) -> String {
     format!("{} cycles at {rate} instructions a cycle, limited by {}.", report.cycles, reason(report, model))
 }
 
-fn most<'a>(report: &'a GpuReport, weight: impl Fn(&GpuLine) -> f64) -> &'a GpuLine {
+fn most(report: &GpuReport, weight: impl Fn(&GpuLine) -> f64) -> &GpuLine {
     report.lines.iter().rev().max_by(|a, b| weight(a).total_cmp(&weight(b))).expect("a kernel runs at least its `ret`")
 }
 

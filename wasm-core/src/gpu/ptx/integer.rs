@@ -1,6 +1,6 @@
 //! Integer and bit instructions. Each reads only as many low bits as its type has.
 
-use super::kernel::{Lanewise, lanewise};
+use super::kernel::{Combine, Lanewise, lanewise};
 use super::modifiers::Modifiers;
 use super::types::Type;
 
@@ -40,7 +40,7 @@ pub fn arithmetic(modifiers: &mut Modifiers, ty: Type) -> Option<Semantics> {
         // Division by zero is unspecified; this is what NVIDIA's sequence gives.
         "div" => binary(move |a, b| number(a).checked_div(number(b)).map_or(u64::MAX, |quotient| quotient as u64)),
         "rem" => binary(move |a, b| number(a).checked_rem(number(b)).map_or(u64::MAX, |rest| rest as u64)),
-        "abs" => unary(move |a| number(a).abs() as u64),
+        "abs" => unary(move |a| number(a).unsigned_abs() as u64),
         "neg" => unary(u64::wrapping_neg),
         "min" | "max" => {
             let (pick, floor) =
@@ -175,7 +175,7 @@ fn bits(modifiers: &mut Modifiers, ty: Type) -> Option<Semantics> {
 }
 
 /// What `atom`, `red` and `redux` make of an old value and their sources.
-pub fn combine(operation: &str, ty: Type) -> Option<Box<dyn Fn(u64, u64, u64) -> u64>> {
+pub fn combine(operation: &str, ty: Type) -> Option<Combine> {
     let number = move |value| ty.integer(value);
     Some(match operation {
         "add" => Box::new(|old, b, _| old.wrapping_add(b)),

@@ -21,6 +21,8 @@ pub const FUNCTION_END: Pc = Pc::MAX;
 
 /// Computes one result from up to four sources, in all lanes.
 pub type Lanewise = Box<dyn Fn([&Lanes; 4], &mut Lanes)>;
+/// How an atomic or a reduction makes a new value from the old one and its operands.
+pub type Combine = Box<dyn Fn(u64, u64, u64) -> u64>;
 
 pub fn lanewise(compute: impl Fn(u64, u64, u64, u64) -> u64 + 'static) -> Lanewise {
     Box::new(move |[a, b, c, d], out| {
@@ -151,7 +153,7 @@ pub enum Action {
     Load(Address),
     Store(Address),
     /// The new value, from the old one and two sources.
-    Atomic(Address, Box<dyn Fn(u64, u64, u64) -> u64>),
+    Atomic(Address, Combine),
     /// With a source, that chooses among the targets.
     Branch(Vec<Pc>),
     /// Its first source is the function's address.
@@ -185,7 +187,7 @@ pub enum Collective {
     Match {
         all: bool,
     },
-    Reduce(Box<dyn Fn(u64, u64, u64) -> u64>),
+    Reduce(Combine),
 }
 
 #[derive(Clone, Copy)]

@@ -6,6 +6,7 @@ use super::decoded::Decoded;
 use super::flight::{FlightId, Flights};
 use crate::gpu::model::settings::Back;
 use crate::gpu::model::{Class, GpuModel};
+use crate::limits;
 use crate::model::bits;
 
 struct Pool {
@@ -20,8 +21,10 @@ struct Pool {
 
 pub struct Collector {
     back: Back,
-    schedulers: usize,
     sub_cores: bool,
+    /// By warp slot, its scheduler and its first register bank: dividing for them in every cycle is slow.
+    homes: Vec<(usize, usize)>,
+    banks_per_warp: u32,
     /// By class, from the oldest.
     issue_slots: [VecDeque<FlightId>; 5],
     /// By class, the schedulers whose own slot is taken.
@@ -44,9 +47,13 @@ impl Collector {
             complete: 0,
             last_picked: vec![0; pool.outputs as usize],
         });
+        let (schedulers, sub_cores) = (model.front.schedulers, model.front.sub_cores);
+        let share = if sub_cores { back.register_banks / schedulers } else { back.register_banks };
+        let home = |scheduler: usize| (scheduler, if sub_cores { scheduler * share } else { 0 });
         Self {
-            schedulers: model.front.schedulers,
-            sub_cores: model.front.sub_cores,
+            sub_cores,
+            homes: (0..limits::WARPS as usize).map(|warp| home(warp % schedulers)).collect(),
+            banks_per_warp: share as u32,
             issue_slots: Default::default(),
             private_slots: [0; 5],
             ready_slots: Default::default(),
@@ -59,11 +66,7 @@ impl Collector {
     }
 
     fn bank(&self, number: usize, warp: usize) -> usize {
-        let (banks, first) = match self.back.register_banks / self.schedulers {
-            share if self.sub_cores => (share, warp % self.schedulers * share),
-            _ => (self.back.register_banks, 0),
-        };
-        first + (number + warp) % banks
+        self.homes[warp].1 + ((number + warp) as u32 % self.banks_per_warp) as usize
     }
 
     pub fn banks(&self, numbers: &[usize], warp: usize) -> u64 {
@@ -84,7 +87,7 @@ impl Collector {
         self.issue_slots[class as usize]
             .iter()
             .copied()
-            .find(|id| !self.sub_cores || flights[*id].warp % self.schedulers == scheduler)
+            .find(|id| !self.sub_cores || self.homes[flights[*id].warp].0 == scheduler)
     }
 
     pub fn issue(&mut self, id: FlightId, class: Class, scheduler: usize) {
@@ -140,6 +143,9 @@ impl Collector {
     }
 
     fn fill(&mut self, flights: &Flights, code: &[Decoded]) {
+        if self.issue_slots.iter().all(VecDeque::is_empty) {
+            return;
+        }
         for own in 0..self.pools.len() {
             for _ in 0..self.back.pools[own].inputs {
                 let waiting = self.back.pools[own]
@@ -154,7 +160,7 @@ impl Collector {
                 let Some(((class, id), (pool, collector))) = waiting.zip(free(own).or_else(|| free(0))) else { break };
                 let (warp, numbers) = (flights[id].warp, &code[flights[id].pc as usize].reads);
                 self.issue_slots[class].pop_front();
-                self.private_slots[class] &= !(1 << (warp % self.schedulers));
+                self.private_slots[class] &= !(1 << self.homes[warp].0);
                 self.pools[pool].collectors[collector] = (id, numbers.len());
                 self.pools[pool].taken |= 1 << collector;
                 self.pools[pool].complete |= u64::from(numbers.is_empty()) << collector;
