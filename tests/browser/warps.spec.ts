@@ -14,7 +14,7 @@ test("a longer interval and more warps each cost the cycles that they should", a
   const cycles = async () => Number((await app.verdict.textContent())?.match(/^(\d+) cycles/)?.[1]);
   await app.press("e");
   await page.getByRole("button", { name: "Interval against latency" }).click();
-  await expect(app.verdict).toContainText("limited by the SFU units: line 14 holds one for 4 cycles");
+  await expect(app.verdict).toContainText("limited by the SFU units: line 15 holds one for 4 cycles");
 
   // Each warp makes 32 divisions on the one SFU; the rest is the start, the last latency and the final stores.
   const expectBound = async (warps: number, interval: number) => {

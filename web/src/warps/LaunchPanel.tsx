@@ -49,6 +49,9 @@ function Form({ form }: { form: GpuSetup }) {
   const { entries, entry, shape, options } = form;
   const policy = options.gpgpu_scheduler ?? "";
   const specs = form.arguments.map(([, spec]) => spec);
+  // The shape is fixed too, or it would be fitted to the new arguments behind the user's back.
+  const setArgument = (at: number, spec: string) =>
+    edit(form, { grid: shape.grid, block: shape.block, arguments: specs.with(at, spec) });
   return (
     <>
       <div>
@@ -119,7 +122,7 @@ function Form({ form }: { form: GpuSetup }) {
             size={Math.min(40, Math.max(7, spec.length))}
             title="u32:128, f32:2.0 or buf:TYPE:COUNT:zero|ones|iota"
             value={spec}
-            onEdit={(text) => edit(form, { arguments: specs.with(at, text) })}
+            onEdit={(text) => setArgument(at, text)}
           />
         ))}
       </div>
