@@ -70,7 +70,8 @@ pub struct Warp {
     frame: Frame,
     callers: Vec<Frame>,
     registers: Vec<Lanes>,
-    local: [Vec<u8>; WARP_SIZE],
+    /// Boxed, so that the fields read in every cycle lie close together.
+    local: Box<[Vec<u8>; WARP_SIZE]>,
 }
 
 fn lanes(mask: Mask) -> impl Iterator<Item = usize> + Clone {
@@ -99,7 +100,7 @@ impl Warp {
         self.frame = frame;
         self.registers.truncate(frame.registers);
         self.registers.resize(frame.registers + function.registers.len(), ZERO);
-        for local in &mut self.local {
+        for local in self.local.iter_mut() {
             local.truncate(frame.local);
             local.resize(frame.local + function.frame_bytes as usize, 0);
         }

@@ -116,6 +116,7 @@ impl Sm {
             self.issue(index, pc, class, scheduler)?;
             previous = Some(class);
         }
+        self.supplied &= !(u64::from(self.slots[index].buffered == 0) << index);
         Ok(previous.is_some())
     }
 

@@ -55,6 +55,8 @@ pub struct Sm {
     slots: Vec<Slot>,
     /// The slots that hold a warp.
     resident: u64,
+    /// Those whose instruction buffer is not empty.
+    supplied: u64,
     /// The warp whose instructions were fetched and wait to be decoded, and the one that was served last.
     fetched: Option<usize>,
     last_fetched: usize,
@@ -99,6 +101,7 @@ impl Sm {
             blocks: vec![Block::default(); plan.resident_groups],
             slots: (0..slots).map(|_| Slot::default()).collect(),
             resident: 0,
+            supplied: 0,
             fetched: None,
             last_fetched: 0,
             schedulers: (0..schedulers)
@@ -214,13 +217,12 @@ impl Sm {
     fn decode_and_fetch(&mut self) {
         if let Some(slot) = self.fetched.take() {
             self.slots[slot].buffered = 2;
+            self.supplied |= 1 << slot;
         }
-        let later = self.resident & !1 << self.last_fetched;
-        for index in bits(later).chain(bits(self.resident ^ later)) {
+        let empty = self.resident & !self.supplied;
+        let later = empty & !1 << self.last_fetched;
+        for index in bits(later).chain(bits(empty ^ later)) {
             let slot = &self.slots[index];
-            if slot.buffered > 0 {
-                continue;
-            }
             if !slot.warp.is_finished() {
                 (self.fetched, self.last_fetched) = (Some(index), index);
                 return;
