@@ -80,6 +80,9 @@ pub fn read(source: &str, comments: Comments) -> Result<Vec<Line>, Diagnostic> {
     if source.contains('\0') {
         return Err(Diagnostic::new("this is not text; disassemble a binary first"));
     }
+    if source.contains("\x1b[") {
+        return Err(Diagnostic::new("the text has terminal colour codes; print it again without colour"));
+    }
     let mut open_comment: Option<Span> = None;
     let mut lines = Vec::new();
     for (number, raw) in (1..).zip(split(source)) {
