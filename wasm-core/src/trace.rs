@@ -214,4 +214,9 @@ impl Trace {
         let before = |cycle| self.dispatched.partition_point(|dispatched| *dispatched < cycle) as Row;
         before(cycles.start)..before(cycles.end)
     }
+
+    /// The most cycles that any row takes from dispatch to retirement.
+    pub fn longest_life(&self) -> Cycle {
+        self.retired.iter().zip(&self.dispatched).map(|(end, start)| end - start).max().unwrap_or(0)
+    }
 }

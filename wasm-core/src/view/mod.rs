@@ -69,13 +69,7 @@ impl Viewer {
         let run = job.run(named.as_ref().or(longest).expect("a job has a region"), scenario.iterations)?;
         let (trace, model) = (&run.trace, &job.model);
         Ok(Self {
-            longest_life: trace
-                .retired
-                .iter()
-                .zip(&trace.dispatched)
-                .map(|(end, start)| end - start)
-                .max()
-                .unwrap_or(0),
+            longest_life: trace.longest_life(),
             longest_hold: trace.holds.iter().map(|hold| Cycle::from(hold.cycles)).max().unwrap_or(0),
             used_kinds: trace
                 .holds

@@ -8,11 +8,11 @@ import { measureInto, type Size } from "../size";
 import { cycle } from "../state/playback";
 import { iterationOf, lineOf, query } from "../state/query";
 import { overview } from "../state/scenario";
-import { inspection, select, selectedRow } from "../state/selection";
+import { inspection, selectedRow } from "../state/selection";
 import { bufferCells, type Chip, capacity, chips } from "./chips";
 import { type Grid, type Layout, layOut, place } from "./layout";
 import { ModelFacts } from "./ModelFacts";
-import { Arrow, at, Heading, moveTime, Places } from "./parts";
+import { Arrow, at, Figure, Heading, Places } from "./parts";
 
 const size = signal<Size>({ width: 0, height: 0 });
 const measure = measureInto(size);
@@ -134,19 +134,9 @@ function Diagram({ run, value: state }: { run: Overview; value: MachineState }) 
   const [waiting, slotsFull] = [inPhase("waiting"), state.slots.length === IssueWidth];
   const lit = new Set(inspection.value?.value.chain.map((link) => link.row));
   const summary = `Cycle ${state.cycle}: ${state.slots.length} of ${IssueWidth} slots used, ${waiting} waiting, ${inPhase("executing")} executing, ${inPhase("retired")} retiring`;
-  const onPointerDown = ({ target }: PointerEvent) => {
-    const row = (target as Element).closest<HTMLElement>("[data-row]")?.dataset.row;
-    if (row) select(Number(row), state.cycle);
-  };
 
   return (
-    <div
-      class="diagram"
-      role="img"
-      aria-label={summary}
-      style={{ "--move": moveTime.value }}
-      onPointerDown={onPointerDown}
-    >
+    <Figure summary={summary} cycle={state.cycle}>
       <Heading box={layout.next}>Next</Heading>
       <Heading box={layout.slots} full={slotsFull}>
         {machine.out_of_order ? "Dispatch" : "Issue slots"}
@@ -182,7 +172,7 @@ function Diagram({ run, value: state }: { run: Overview; value: MachineState }) 
           <ChipView key={chip.key} chip={chip} run={run} lit={lit.has(chip.row)} />
         ))}
       </div>
-    </div>
+    </Figure>
   );
 }
 

@@ -3,13 +3,33 @@
 import { computed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { playing, speed } from "../state/playback";
+import { select } from "../state/selection";
 import { type Box, type Grid, HEADING, place } from "./layout";
 
 /** How long a chip takes to reach its next place. */
-export const moveTime = computed(() => `${playing.value ? Math.min(450, 700 / speed.value) : 220}ms`);
+const moveTime = computed(() => `${playing.value ? Math.min(450, 700 / speed.value) : 220}ms`);
 
 export function at({ x, y, width, height }: Box) {
   return { transform: `translate(${x}px, ${y}px)`, width: `${width}px`, height: `${height}px` };
+}
+
+/** A diagram's root. Pressing a part with a `data-row` selects that row. */
+export function Figure({ summary, cycle, children }: { summary: string; cycle: number; children: ComponentChildren }) {
+  const onPointerDown = ({ target }: PointerEvent) => {
+    const row = (target as Element).closest<HTMLElement>("[data-row]")?.dataset.row;
+    if (row) select(Number(row), cycle);
+  };
+  return (
+    <div
+      class="diagram"
+      role="img"
+      aria-label={summary}
+      style={{ "--move": moveTime.value }}
+      onPointerDown={onPointerDown}
+    >
+      {children}
+    </div>
+  );
 }
 
 export function Heading({ box, full, children }: { box: Box; full?: boolean; children: ComponentChildren }) {

@@ -4,13 +4,13 @@ import { signal } from "@preact/signals";
 import type { GpuOverview, SmState, WarpInstruction, WarpState } from "../../generated/types";
 import { CAUSES } from "../causes";
 import { type Box, CHIP, type Grid, HEADING, place } from "../machine/layout";
-import { Arrow, at, Heading, moveTime, Places } from "../machine/parts";
+import { Arrow, at, Figure, Heading, Places } from "../machine/parts";
 import { simulator } from "../simulator/client";
 import { measureInto, type Size } from "../size";
 import { cycle } from "../state/playback";
 import { query } from "../state/query";
 import { kernel } from "../state/scenario";
-import { select, selectedRow } from "../state/selection";
+import { selectedRow } from "../state/selection";
 
 const GAP = 18;
 const LABEL = 15;
@@ -188,18 +188,8 @@ function Diagram({ run, value: state }: { run: GpuOverview; value: SmState }) {
   const layout = layOut(run, size.value);
   const issuing = state.warps.filter((warp) => warp.state === "issues").length;
   const summary = `Cycle ${state.cycle}: ${issuing} of ${run.setup.schedulers} schedulers issue, ${state.in_flight.length} instructions in flight`;
-  const onPointerDown = ({ target }: PointerEvent) => {
-    const warp = (target as Element).closest<HTMLElement>("[data-row]")?.dataset.row;
-    if (warp) select(Number(warp), state.cycle);
-  };
   return (
-    <div
-      class="diagram"
-      role="img"
-      aria-label={summary}
-      style={{ "--move": moveTime.value }}
-      onPointerDown={onPointerDown}
-    >
+    <Figure summary={summary} cycle={state.cycle}>
       <Schedulers layout={layout} state={state} />
       <Arrow to={layout.collecting} />
       <Heading box={layout.collecting}>Reading operands</Heading>
@@ -209,7 +199,7 @@ function Diagram({ run, value: state }: { run: GpuOverview; value: SmState }) {
       <div>
         <Instructions layout={layout} run={run} state={state} />
       </div>
-    </div>
+    </Figure>
   );
 }
 

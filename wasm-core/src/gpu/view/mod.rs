@@ -65,17 +65,7 @@ enum Activity {
 
 impl GpuViewer {
     pub fn new(run: GpuRun) -> Self {
-        let trace = &run.sm.record.trace;
-        Self {
-            longest_life: trace
-                .retired
-                .iter()
-                .zip(&trace.dispatched)
-                .map(|(end, start)| end - start)
-                .max()
-                .unwrap_or(0),
-            run,
-        }
+        Self { longest_life: run.sm.record.trace.longest_life(), run }
     }
 
     fn record(&self) -> &Record {
