@@ -17,11 +17,15 @@ export interface Server {
   stop(): Promise<void>;
 }
 
-/** On a free port and, unless the options name one, an empty database. */
-export async function serve(...options: string[]): Promise<Server> {
+export function serve(...options: string[]): Promise<Server> {
+  return serveWith(BINARY, options);
+}
+
+/** In an empty folder, on a free port and, unless the options name one, an empty database. */
+export async function serveWith(binary: string, options: string[]): Promise<Server> {
   const folder = mkdtempSync(resolve(tmpdir(), "pipescope-"));
   const env = { PIPESCOPE_PORT: "0", PIPESCOPE_DATABASE: `sqlite://${folder}/pipescope.db`, PIPESCOPE_LOG: "warn" };
-  const child = spawn(BINARY, options, { env, stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(binary, options, { cwd: folder, env, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(child, "exit");
   const [line] = await Promise.race([once(child.stdout, "data"), exited]);
   const stop = async () => {
