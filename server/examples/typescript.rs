@@ -42,6 +42,7 @@ fn main() {
     declarations.visit::<Opening>();
     declarations.visit::<SessionEntry>();
     declarations.visit::<HostedModel>();
+    declarations.visit::<pipescope::store::HostedEntry>();
     declarations.visit::<pipescope::store::RoomEntry>();
     declarations.visit::<pipescope::rooms::events::RoomEvent>();
     declarations.visit::<pipescope::http::Asked>();

@@ -72,6 +72,12 @@ test("a hosted model travels by its hash, and a downloaded file holds it", async
   await reader.button("Share").click();
   await reader.pick("Open a file…", file);
   await expect(reader.verdict).toContainText("6.0 cycles");
+
+  await page.goto("/models");
+  await expect(page.getByRole("list", { name: "Your models" })).toContainText("toy.toml");
+  await app.button("Delete toy").click();
+  await app.button("Delete for good").click();
+  await expect(page.getByRole("list", { name: "Your models" })).toBeHidden();
 });
 
 test("the catalogue gives a model's parameters, units, origin and file", async ({ page }) => {

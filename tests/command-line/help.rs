@@ -90,6 +90,8 @@ fn bash_completes_commands_options_and_models() {
     assert_eq!(complete("schedule --no"), "--no-alias");
     assert_eq!(complete("analyze loop.s -m olym"), "olympus");
     assert_eq!(complete("compare loop.s --b-model v1"), "v100");
+    assert_eq!(complete("what-if loop.s --all"), "--all-models");
+    assert_eq!(complete("w"), "what-if");
     assert_eq!(complete("model keys olym"), "olympus");
 }
 

@@ -34,6 +34,7 @@ fn each_refusal_has_its_status_and_its_cause() {
     }
     assert_refused(server.send("POST /api/sessions", &[("content-type", "text/plain")], "{}"), 415, "application/json");
     assert_eq!(server.send("POST /api/sessions", &[JSON], &format!("\u{feff}{}", scenario("nop"))).status, 201);
+    assert_refused(server.send("PUT /api/sessions", &[], ""), 405, "other methods");
     for id in ["missing", "%00", "a%27b"] {
         assert_refused(server.get(&format!("/api/sessions/{id}")), 404, "no such session");
         let page = server.get(&format!("/s/{id}"));

@@ -114,3 +114,16 @@ fn a_proxy_may_strip_the_prefix_or_pass_it_on() {
     }
     assert_eq!(server.get("/tools/pipescope").headers["location"], "/tools/pipescope/");
 }
+
+#[test]
+fn the_manual_lists_every_route() {
+    // Without the names of their parameters.
+    let bare = |path: &str| path.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("*");
+    let manual = include_str!("../../docs/http-api.md").split('`').filter_map(|code| code.split([' ', '[']).nth(1));
+    let listed: Vec<_> = manual.flat_map(|path| [bare(path), format!("/api/rooms/*{}", bare(path))]).collect();
+    let routers = [include_str!("../../server/src/http/mod.rs"), include_str!("../../server/src/http/rooms/mod.rs")];
+    let routes =
+        routers.iter().flat_map(|code| code.split(".route(\"").skip(1)).filter_map(|rest| rest.split('"').next());
+    let (known, missing): (Vec<_>, Vec<_>) = routes.partition(|route| listed.contains(&bare(route)));
+    assert!(known.contains(&"/healthz") && missing.is_empty(), "{missing:?}");
+}

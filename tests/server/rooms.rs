@@ -110,8 +110,7 @@ fn a_question_keeps_its_answer_and_names_until_the_reveal(database: &Database) {
 
 /// When the add issues, by the core's timeline.
 fn right_cycle() -> u32 {
-    let catalogue = pipescope::library::Library::new(None).unwrap();
-    let model = pipescope_core::model::Model::read(&catalogue.files["aarch64/olympus.toml"].text, None).unwrap();
+    let model = pipescope_models::model("olympus").unwrap();
     let table = pipescope_models::table(pipescope_core::assembly::isa::Isa::Aarch64);
     let scenario = pipescope_core::scenario::Scenario::new("olympus", SOURCE);
     pipescope_core::view::Viewer::new(&scenario, model, &table).unwrap().rows(1, 1, 1, false)[0].issued

@@ -6,6 +6,7 @@ use std::{fs, thread};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use crate::classroom::Room;
 use crate::harness::{Database, KEY, Server, execute, scenario};
 use crate::{JSON, TOY, assert_refused, model_folder};
 
@@ -16,6 +17,7 @@ on_both!(
     saving_again_makes_a_revision_or_a_fork,
     only_the_key_lists_renames_and_deletes,
     a_session_keeps_its_model,
+    a_hosted_model_goes_once_nobody_hosts_or_uses_it,
     stored_bytes_are_limited_and_freed,
     two_servers_serve_each_others_saves,
     every_acknowledged_save_survives_kill_9,
@@ -96,6 +98,51 @@ fn a_session_keeps_its_model(database: &Database) {
     assert_eq!(next_year.session(&comparison)["scenario"]["baseline"]["model_hash"], kept["model_hash"]);
     let verdict = |scenario| next_year.session(&next_year.save(scenario))["verdict"].as_str().unwrap()[..3].to_owned();
     assert_eq!([verdict(kept), verdict(&work)], ["5.0", "9.0"]);
+}
+
+fn a_hosted_model_goes_once_nobody_hosts_or_uses_it(database: &Database) {
+    let server = database.serve(&["--max-stored-mib", "1"]);
+    let upload = |filler: &str| json!({ "name": "mine", "text": format!("{TOY}# {}", filler.repeat(600_000)) });
+    let hosted = server.send("POST /api/models", &[JSON], &upload("x").to_string()).json();
+    let (hash, made) = (hosted["hash"].as_str().unwrap(), hosted["key"].as_str().unwrap());
+    let delete = |key| server.with_key(key, &format!("DELETE /api/models/{hash}"), &Value::Null);
+    let is_kept = || server.get(&format!("/api/models/{hash}")).status == 200;
+    let own = |key| server.with_key(key, "GET /api/hosted-models", &Value::Null).json()["models"].clone();
+
+    for _ in 0..2 {
+        server.with_key(KEY, "POST /api/models", &upload("x"));
+    }
+    assert_eq!(
+        json!([own(KEY)[0]["hash"], own(KEY)[0]["name"], own(KEY)[1], own(OTHER_KEY)]),
+        json!([hash, "mine", null, []])
+    );
+    assert_refused(delete(OTHER_KEY), 404, "hosts no model");
+    assert!(delete(made).status == 204 && is_kept(), "another key hosts it");
+
+    let work = json!({ "version": 1, "model": "mine", "model_hash": hash, "source": "mul x0, x0, x1" });
+    let session = server.save(&json!({ "version": 1, "model": "fermi", "source": "", "baseline": work }));
+    assert!(delete(KEY).status == 204 && own(KEY) == json!([]) && is_kept(), "a session uses it");
+
+    let room = Room::open(&server);
+    room.must(KEY, "POST /questions", &json!({ "scenario": work, "question": { "kind": "cycle", "line": 1 } }));
+    server.with_key(KEY, &format!("DELETE /api/sessions/{session}"), &Value::Null);
+    room.must(&room.join(1, "Ada"), "PUT /questions/1/answer", &json!({ "number": 1 }));
+    assert_eq!(server.with_key(KEY, "POST /api/models", &upload("y")).status, 507);
+
+    server.with_key(KEY, &format!("DELETE /api/rooms/{}", room.id), &Value::Null);
+    assert!(!is_kept());
+    assert_eq!(server.with_key(KEY, "POST /api/models", &upload("y")).status, 201);
+}
+
+#[test]
+fn a_loop_on_a_textbook_machine_is_saved_with_the_verdict_that_the_page_shows() {
+    let database = Database::sqlite();
+    let server = database.serve(&[]);
+    let verdict = |iterations: u32| {
+        let work = json!({ "version": 1, "model": "five-stage", "source": "add x1, x1, x2", "iterations": iterations });
+        server.session(&server.save(&work))["verdict"].as_str().unwrap().to_owned()
+    };
+    assert_eq!([100, 1].map(|iterations| verdict(iterations).contains("per iteration")), [true, false]);
 }
 
 fn stored_bytes_are_limited_and_freed(database: &Database) {

@@ -115,6 +115,12 @@ pub const TABLE_ROWS: usize = 40;
 /// Values among which a question asks for the smallest.
 pub const QUESTION_VALUES: u32 = 64;
 
+/// What one key may keep on a server. They bound the lists that it gets.
+pub const SESSIONS_PER_KEY: i64 = 5_000;
+pub const MODELS_PER_KEY: i64 = 1_000;
+/// Characters in a session's title, and in the name of a model that a server keeps.
+pub const TITLE_LENGTH: usize = 200;
+
 /// What a live room takes, as JSON. Every student is sent its Scenario.
 pub const ROOM_SCENARIO_BYTES: usize = 2 << 20;
 pub const ROOM_VIEW_BYTES: usize = 1 << 10;

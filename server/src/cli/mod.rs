@@ -89,8 +89,6 @@ Examples:
     Microbenchmarks,
     /// Print a shell's completions of commands, options and models
     Completions(completions::Options),
-    #[command(hide = true)]
-    Worker,
 }
 
 impl Command {
@@ -109,7 +107,6 @@ impl Command {
             Self::Itinerary(options) => itinerary::run(options),
             Self::Microbenchmarks => Ok(Output::Data(microbenchmarks::source())),
             Self::Completions(options) => completions::run(options),
-            Self::Worker => worker::work().map(Output::Data),
         }
     }
 }
@@ -126,9 +123,17 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
     error
 }
 
-pub fn main() -> ExitCode {
+fn run() -> Result<Output> {
+    // No command of the user's, so help, completions and suggestions do not know it.
+    if std::env::args_os().nth(1).is_some_and(|word| word == worker::ARGUMENT) {
+        return worker::work().map(Output::Data);
+    }
     let Arguments { command, serve } = Arguments::try_parse().unwrap_or_else(|error| with_tip(error).exit());
-    match command.unwrap_or(Command::Serve(serve)).run().and_then(Output::print) {
+    command.unwrap_or(Command::Serve(serve)).run()
+}
+
+pub fn main() -> ExitCode {
+    match run().and_then(Output::print) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             anstream::eprintln!("{}", errors::render(&error));

@@ -7,7 +7,8 @@ use axum::http::{StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde_json::json;
 
-use crate::store::{SESSIONS_PER_KEY, StoreError};
+use crate::store::StoreError;
+use crate::worker::{Stopped, TASK_TIME};
 
 /// SQLite's and PostgreSQL's codes for a full disk.
 const DISK_FULL: [&str; 2] = ["13", "53100"];
@@ -31,6 +32,18 @@ impl Error {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, message)
     }
 
+    pub fn nothing_here() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "there is nothing at this address")
+    }
+
+    /// For a worker's task on `what`.
+    pub fn stopped(what: &str, stopped: Stopped) -> Self {
+        match stopped {
+            Stopped::Busy => Self::new(StatusCode::SERVICE_UNAVAILABLE, "the server is busy; try again"),
+            Stopped::OverLimit => Self::unusable(format!("{what} could not be worked out within {TASK_TIME:?}")),
+        }
+    }
+
     /// The cause goes to the log only.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!("{cause}");
@@ -43,8 +56,8 @@ impl From<StoreError> for Error {
         let full = |message| Self::new(StatusCode::INSUFFICIENT_STORAGE, message);
         match error {
             StoreError::Full => full("the server has reached its limit on stored data".to_owned()),
-            StoreError::TooManySessions => {
-                full(format!("this key has reached the limit of {SESSIONS_PER_KEY} sessions; delete some"))
+            StoreError::TooMany(most, what) => {
+                full(format!("this key has reached the limit of {most} {what}; delete some"))
             }
             StoreError::Room(refusal) => refusal.into(),
             StoreError::Database(error) => {

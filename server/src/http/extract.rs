@@ -14,6 +14,16 @@ pub struct Key {
     pub hash: String,
 }
 
+impl Key {
+    /// The key that was sent, or else a new one with its text, which the client must be told.
+    pub fn or_new(sent: Option<Self>) -> (Self, Option<String>) {
+        sent.map(|key| (key, None)).unwrap_or_else(|| {
+            let made = secret::new_key();
+            (Self { hash: secret::hash(&made) }, Some(made))
+        })
+    }
+}
+
 fn no_key() -> Error {
     let length = secret::KEY_LENGTH;
     Error::new(
@@ -74,5 +84,16 @@ impl JsonText {
     pub async fn parse<T: DeserializeOwned + Send + 'static>(self) -> Result<T, Error> {
         let malformed = |error| Error::new(StatusCode::BAD_REQUEST, format!("the request is malformed: {error}"));
         blocking(move || serde_json::from_str(&self.0).map_err(malformed)).await
+    }
+}
+
+/// A title or a name as it is stored, unless it is blank.
+pub fn one_line<'a>(what: &str, text: &'a str) -> Result<Option<&'a str>, Error> {
+    match text.trim() {
+        text if text.chars().count() > limits::TITLE_LENGTH => {
+            Err(Error::unusable(format!("{what} is longer than the limit of {} characters", limits::TITLE_LENGTH)))
+        }
+        text if text.contains(char::is_control) => Err(Error::unusable(format!("{what} must be one line of text"))),
+        text => Ok(Some(text).filter(|text| !text.is_empty())),
     }
 }

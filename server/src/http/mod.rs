@@ -1,10 +1,11 @@
-//! The server. docs/deployment.md lists its routes and limits.
+//! The server. docs/http-api.md lists its routes.
 
 mod assets;
 mod catalogue;
 mod error;
 mod extract;
 mod guard;
+mod hosting;
 mod listen;
 mod models;
 mod options;
@@ -28,8 +29,8 @@ use tower_http::timeout::TimeoutLayer;
 use tower_http::trace::TraceLayer;
 use url::Url;
 
+pub use hosting::HostedModel;
 pub use listen::serve;
-pub use models::HostedModel;
 pub use options::Options;
 pub use page::{Opening, Site};
 pub use rooms::Asked;
@@ -77,8 +78,9 @@ fn router(server: Arc<Server>) -> Router {
         .route("/model.schema.json", get(models::schema))
         .route("/assets/{*path}", get(assets::asset))
         .route("/healthz", get(health))
-        .route("/api/models", get(models::list).post(models::upload))
-        .route("/api/models/{hash}", get(models::by_hash))
+        .route("/api/models", get(models::list).post(hosting::upload))
+        .route("/api/models/{hash}", get(hosting::read).delete(hosting::delete))
+        .route("/api/hosted-models", get(hosting::list))
         .route("/api/sessions", get(sessions::list).post(sessions::save))
         .route("/api/sessions/{id}", get(sessions::read).patch(sessions::rename).delete(sessions::delete))
         .route("/api/rooms", get(rooms::list).post(rooms::open))
@@ -93,7 +95,10 @@ fn router(server: Arc<Server>) -> Router {
         _ => routes.clone().nest(prefix, routes).route(prefix.trim_end_matches('/'), get(Redirect::permanent(prefix))),
     };
     routes
-        .fallback(async || Error::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
+        .fallback(async || Error::nothing_here())
+        .method_not_allowed_fallback(async || {
+            Error::new(StatusCode::METHOD_NOT_ALLOWED, "this address takes other methods")
+        })
         .layer(DefaultBodyLimit::max(limits::SCENARIO_BYTES))
         .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIME))
         .layer(from_fn_with_state(server.clone(), guard::keep_other_sites_out))

@@ -4,19 +4,16 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use pipescope_core::model::Target;
 use pipescope_core::scenario::Scenario;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::error::{Error, blocking};
-use super::extract::{JsonText, Key};
+use super::extract::{JsonText, Key, one_line};
 use super::{Server, Shared};
 use crate::secret;
 use crate::store::{NewSession, SessionEntry};
-
-const TITLE_LENGTH: usize = 200;
 
 #[derive(Serialize, TS)]
 pub struct Session {
@@ -46,13 +43,7 @@ struct Renaming {
 }
 
 fn title(text: &str) -> Result<Option<&str>, Error> {
-    match text.trim() {
-        text if text.chars().count() > TITLE_LENGTH => {
-            Err(Error::unusable(format!("the title is longer than the limit of {TITLE_LENGTH} characters")))
-        }
-        text if text.contains(char::is_control) => Err(Error::unusable("the title must be one line of text")),
-        text => Ok(Some(text).filter(|text| !text.is_empty())),
-    }
+    one_line("the title", text)
 }
 
 fn unknown() -> Error {
@@ -69,36 +60,6 @@ impl Server {
         let unreadable = |error| Error::new(StatusCode::NOT_IMPLEMENTED, error);
         let scenario = blocking(move || Scenario::from_json(&json).map_err(unreadable)).await?;
         Ok(Session { scenario: Scenario { title: entry.title.clone(), ..scenario }, entry })
-    }
-
-    /// Sees to it that the Scenario's model outlives changes to the library. Returns its text, and what it runs.
-    pub(super) async fn pin_model(&self, scenario: &mut Scenario) -> Result<(String, Option<Target>), Error> {
-        if scenario.model.chars().count() > TITLE_LENGTH {
-            return Err(Error::unusable(format!(
-                "the model's name is longer than the limit of {TITLE_LENGTH} characters"
-            )));
-        }
-        if let Some(text) = &scenario.model_text {
-            return Ok((text.clone(), None));
-        }
-        let listed =
-            self.library.catalogue.find(&scenario.model).map(|entry| (entry, &self.library.files[&entry.file]));
-        let (hash, text, target) = match (listed, &scenario.model_hash) {
-            (Ok((entry, file)), hash) if hash.as_ref().is_none_or(|hash| *hash == file.hash) => {
-                scenario.model.clone_from(&entry.name);
-                (file.hash.clone(), file.text.to_string(), Some(entry.isa))
-            }
-            (Err(unknown), None) => return Err(Error::unusable(unknown)),
-            (_, hash) => {
-                let hash = hash.clone().unwrap_or_default();
-                let missing =
-                    || Error::new(StatusCode::CONFLICT, "this server has no model with that hash; send its model_text");
-                (hash.clone(), self.model_text(&hash).await?.ok_or_else(missing)?, None)
-            }
-        };
-        self.store.keep_model(&hash, &text).await?;
-        scenario.model_hash = Some(hash);
-        Ok((text, target))
     }
 
     /// The answer to a change that only the owner may make.
@@ -123,28 +84,31 @@ pub async fn save(
     // It is kept apart, since it alone may change.
     let given_title = scenario.title.take().unwrap_or_default();
     let title = title(&given_title)?;
+    let mut models = Vec::new();
     if let Some(baseline) = &mut scenario.baseline {
         baseline.title.as_deref().map(self::title).transpose()?;
-        server.pin_model(baseline).await?;
+        models.extend(server.pin_model(baseline).await?.1);
     }
-    let (model, target) = server.pin_model(&mut scenario).await?;
+    let (model, hosted) = server.pin_model(&mut scenario).await?;
+    models.extend(hosted);
     let verdict = match scenario.lesson {
         // A link's preview must not answer the lesson's question.
         Some(_) => Some("A lesson on instruction scheduling.".to_owned()),
-        None => server.workers.verdict(scenario.clone(), model, target).await,
+        None => server.workers.verdict(scenario.clone(), model).await,
     };
     let json = blocking(move || serde_json::to_string(&scenario).map_err(Error::internal)).await?;
 
-    let made = secret::new_key();
+    let (key, made) = Key::or_new(key);
     let session = NewSession {
-        key_hash: &key.as_ref().map_or_else(|| secret::hash(&made), |key| key.hash.clone()),
+        key_hash: &key.hash,
         parent: parent.as_deref().filter(|id| secret::is_token(id)),
         title,
         verdict: verdict.as_deref(),
         scenario: &json,
+        models,
     };
     let entry = server.store.save(session).await?;
-    Ok((StatusCode::CREATED, Json(Saved { entry, key: key.is_none().then_some(made) })))
+    Ok((StatusCode::CREATED, Json(Saved { entry, key: made })))
 }
 
 pub async fn read(State(server): Shared, Path(id): Path<String>) -> Result<Response, Error> {

@@ -1,9 +1,10 @@
 //! The rooms that this process has clients in, each kept up to date by one task.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 
@@ -62,12 +63,8 @@ impl Live {
         self.is_stopping.send_replace(true);
     }
 
-    fn rooms(&self) -> MutexGuard<'_, HashMap<String, Arc<Room>>> {
-        self.rooms.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn pass_on(&self, change: Change) {
-        let rooms = self.rooms();
+        let rooms = self.rooms.lock();
         match change {
             Change::Room(id) => rooms.get(&id).into_iter().for_each(|room| room.stale.notify_one()),
             Change::Class(id) => rooms.get(&id).into_iter().for_each(|room| room.class.send_replace(())),
@@ -79,7 +76,7 @@ impl Live {
     }
 
     pub(super) fn subscribe(self: &Arc<Self>, id: &str) -> Subscription {
-        let mut rooms = self.rooms();
+        let mut rooms = self.rooms.lock();
         let room = rooms.entry(id.into()).or_insert_with(|| {
             let room = Arc::<Room>::default();
             tokio::spawn(self.clone().keep_up(id.into(), room.clone()));
@@ -91,7 +88,7 @@ impl Live {
 
     /// Under the same lock as `subscribe`, so that nobody joins a room whose task has ended.
     fn forget_if_empty(&self, id: &str, room: &Room) -> bool {
-        let mut rooms = self.rooms();
+        let mut rooms = self.rooms.lock();
         room.state.is_closed() && rooms.remove(id).is_some()
     }
 

@@ -10,17 +10,19 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, AnyPool, SqlSafeStr};
+use sqlx::{Any, AnyConnection, AnyPool, SqlSafeStr, Transaction};
 use tokio::sync::broadcast;
 
 pub use changes::Change;
 pub use database::Database;
+pub use models::{HostedEntry, ModelText};
 pub use rooms::{Caller, Mark, Member, Posing, Refusal, ResultRow, RoomEntry, RoomRow};
-pub use sessions::{NewSession, SESSIONS_PER_KEY, SessionEntry};
+pub use sessions::{NewSession, SessionEntry};
 
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     ("sessions", include_str!("../../migrations/1_sessions.sql")),
     ("rooms", include_str!("../../migrations/2_rooms.sql")),
+    ("hosted models", include_str!("../../migrations/3_hosted_models.sql")),
 ];
 /// What a row and its index entries are taken to cost, beyond their text.
 const ROW_BYTES: usize = 512;
@@ -35,7 +37,8 @@ pub struct Store {
 #[derive(Debug)]
 pub enum StoreError {
     Full,
-    TooManySessions,
+    /// The limit for one key, and on what.
+    TooMany(i64, &'static str),
     Room(Refusal),
     Database(sqlx::Error),
 }
@@ -75,9 +78,16 @@ impl Store {
         self.writer.close().await;
     }
 
-    /// Counts `bytes` as stored. The row's lock also makes the rest of the transaction take its turn among writers.
-    async fn reserve(&self, transaction: &mut AnyConnection, bytes: i64) -> Result<(), StoreError> {
-        let update = sqlx::query("UPDATE stored SET bytes = bytes + $1 WHERE bytes + $1 <= $2");
+    /// A transaction during which nobody else stores or frees anything.
+    async fn begin(&self) -> Result<Transaction<'static, Any>, StoreError> {
+        let mut transaction = self.writer.begin().await?;
+        sqlx::query("UPDATE stored SET bytes = bytes").execute(&mut *transaction).await?;
+        Ok(transaction)
+    }
+
+    /// Counts `bytes` more, or fewer, as stored.
+    async fn count(&self, transaction: &mut AnyConnection, bytes: i64) -> Result<(), StoreError> {
+        let update = sqlx::query("UPDATE stored SET bytes = bytes + $1 WHERE bytes + $1 <= $2 OR $1 <= 0");
         let done = update.bind(bytes).bind(self.most_bytes).execute(transaction).await?;
         if done.rows_affected() == 0 { Err(StoreError::Full) } else { Ok(()) }
     }

@@ -1,15 +1,14 @@
 //! Saved sessions. Each save is a row of its own, so that a link never changes under its readers.
 
+use pipescope_core::limits::SESSIONS_PER_KEY;
 use serde::Serialize;
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 use ts_rs::TS;
 
-use super::{Store, StoreError, now, size};
+use super::models::User;
+use super::{ModelText, Store, StoreError, now, size};
 use crate::secret;
-
-/// It bounds the list that a key gets.
-pub const SESSIONS_PER_KEY: i64 = 5_000;
 
 pub struct NewSession<'a> {
     pub key_hash: &'a str,
@@ -18,6 +17,8 @@ pub struct NewSession<'a> {
     pub title: Option<&'a str>,
     pub verdict: Option<&'a str>,
     pub scenario: &'a str,
+    /// The hosted models that it names.
+    pub models: Vec<ModelText>,
 }
 
 /// All of a session but its Scenario.
@@ -52,11 +53,11 @@ impl Store {
     /// Returns once the session is durable.
     pub async fn save(&self, session: NewSession<'_>) -> Result<SessionEntry, StoreError> {
         let (id, bytes) = (secret::new_id(), size(session.scenario));
-        let mut transaction = self.writer.begin().await?;
-        self.reserve(&mut transaction, bytes).await?;
+        let mut transaction = self.begin().await?;
+        self.count(&mut transaction, bytes).await?;
         let count = sqlx::query_scalar("SELECT count(*) FROM sessions WHERE key_hash = $1").bind(session.key_hash);
         if SESSIONS_PER_KEY <= count.fetch_one(&mut *transaction).await? {
-            return Err(StoreError::TooManySessions);
+            return Err(StoreError::TooMany(SESSIONS_PER_KEY, "sessions"));
         }
         let parent: Option<(String, String, Option<String>, i64)> = sqlx::query_as(
             "SELECT key_hash, series, forked_from, (SELECT max(revision) FROM sessions WHERE series = parent.series)
@@ -86,6 +87,9 @@ impl Store {
         .bind(session.scenario)
         .execute(&mut *transaction)
         .await?;
+        for model in &session.models {
+            self.use_model(&mut transaction, model, User::Session(&id)).await?;
+        }
         transaction.commit().await?;
         let (title, verdict) = (session.title.map(str::to_owned), session.verdict.map(str::to_owned));
         Ok(SessionEntry { id, title, verdict, revision, saved_at, forked_from })
@@ -115,16 +119,12 @@ impl Store {
 
     /// Whether the key had such a session.
     pub async fn delete(&self, id: &str, key_hash: &str) -> Result<bool, StoreError> {
-        let mut transaction = self.writer.begin().await?;
-        // Writers take this lock first; see `reserve`.
-        sqlx::query("UPDATE stored SET bytes = bytes - coalesce((SELECT bytes FROM sessions WHERE id = $1), 0)")
-            .bind(id)
-            .execute(&mut *transaction)
-            .await?;
-        let delete = sqlx::query("DELETE FROM sessions WHERE id = $1 AND key_hash = $2").bind(id).bind(key_hash);
-        if delete.execute(&mut *transaction).await?.rows_affected() == 0 {
-            return Ok(false);
-        }
+        let mut transaction = self.begin().await?;
+        let delete = sqlx::query_scalar("DELETE FROM sessions WHERE id = $1 AND key_hash = $2 RETURNING bytes");
+        let freed: Vec<i64> = delete.bind(id).bind(key_hash).fetch_all(&mut *transaction).await?;
+        let [bytes] = freed[..] else { return Ok(false) };
+        self.count(&mut transaction, -bytes).await?;
+        self.free_models(&mut transaction).await?;
         transaction.commit().await?;
         Ok(true)
     }

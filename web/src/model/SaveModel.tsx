@@ -54,7 +54,7 @@ function Save() {
       </div>
       <div class="row">
         <span class="hint">
-          Hosted on this server, it has a link of its own. It is unlisted, and cannot be deleted.
+          Hosted on this server, it has a link of its own. It is unlisted, and you can delete it in the catalogue.
         </span>
         <button type="button" disabled={busy} onClick={() => attempt("The model was not hosted", host)}>
           Host the model

@@ -49,7 +49,7 @@ function Share({ close }: { close: () => void }) {
       {noLink || <CopyField label="Link" text={fragment && link} autofocus />}
       {model_text !== null && (
         <div class="row">
-          <span class="hint">The link holds your model too. Hosted, the model is unlisted but cannot be deleted.</span>
+          <span class="hint">The link holds your model too. Hosting the model makes it shorter.</span>
           <button
             type="button"
             disabled={busy}

@@ -1,9 +1,29 @@
-import type { HostedModel } from "../../generated/types";
+// The models that this browser hosts on the server.
+
+import type { HostedEntry, HostedModel } from "../../generated/types";
 import { ROOT, request } from "../server";
+import { ownKey, storedKeys } from "./keys";
+
+export interface OwnModel extends HostedEntry {
+  key: string;
+}
 
 /** The server checks the model, and keeps it under its hash. */
 export async function hostModel(name: string, text: string): Promise<HostedModel> {
-  return (await request("api/models", { method: "POST", json: { name, text } })).json();
+  return (await request("api/models", { method: "POST", key: ownKey(), json: { name, text } })).json();
+}
+
+/** The newest first. */
+export async function ownModels(): Promise<OwnModel[]> {
+  const list = async (key: string) => {
+    const answer: { models: HostedEntry[] } = await (await request("api/hosted-models", { key })).json();
+    return answer.models.map((entry) => ({ ...entry, key }));
+  };
+  return (await Promise.all(storedKeys().map(list))).flat().sort((a, b) => b.hosted_at - a.hosted_at);
+}
+
+export async function deleteModel({ hash, key }: OwnModel): Promise<void> {
+  await request(`api/models/${hash}`, { method: "DELETE", key });
 }
 
 export function modelLink(name: string, hash: string): string {

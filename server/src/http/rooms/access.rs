@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::RequestPartsExt;
 use axum::extract::{ConnectInfo, FromRequestParts, Path};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use parking_lot::Mutex;
 use pipescope_core::limits;
 use serde::Deserialize;
 
@@ -43,10 +44,6 @@ impl Gate {
         }
     }
 
-    fn acquainted(&self) -> MutexGuard<'_, HashMap<(IpAddr, String), Instant>> {
-        self.acquainted.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn remember(acquainted: &mut HashMap<(IpAddr, String), Instant>, pair: (IpAddr, String)) {
         if acquainted.len() < ACQUAINTANCES {
             acquainted.insert(pair, Instant::now());
@@ -56,7 +53,7 @@ impl Gate {
     /// Past the limit a right code is refused like a wrong one, or guessing would go on. But an address that already
     /// knows the room learns nothing, so it is let in: one student's wrong codes cannot lock the class out.
     pub fn try_code(&self, address: IpAddr, found: Option<&str>) -> Result<(), Error> {
-        let (mut acquainted, pair) = (self.acquainted(), found.map(|room| (address, room.to_owned())));
+        let (mut acquainted, pair) = (self.acquainted.lock(), found.map(|room| (address, room.to_owned())));
         if !pair.as_ref().is_some_and(|pair| acquainted.contains_key(pair)) {
             self.guesses.count(&address)?;
         }
@@ -67,7 +64,7 @@ impl Gate {
     }
 
     pub fn sweep(&self) {
-        self.acquainted().retain(|_, seen| seen.elapsed() < MEMORY);
+        self.acquainted.lock().retain(|_, seen| seen.elapsed() < MEMORY);
     }
 }
 
@@ -125,7 +122,7 @@ impl Visitor {
         if caller == Caller::Removed {
             return Err(Refusal::Removed.into());
         }
-        Gate::remember(&mut server.rooms.gate.acquainted(), (address, room.clone()));
+        Gate::remember(&mut server.rooms.gate.acquainted.lock(), (address, room.clone()));
         Ok(Self { room, key, address, caller })
     }
 }
@@ -174,9 +171,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Number {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
-        let path = parts.extract::<Path<(String, i64)>>().await;
-        let Path((_, number)) =
-            path.map_err(|_| Error::new(StatusCode::NOT_FOUND, "there is nothing at this address"))?;
+        let Path((_, number)) = parts.extract::<Path<(String, i64)>>().await.map_err(|_| Error::nothing_here())?;
         Ok(Self(number))
     }
 }

@@ -105,9 +105,6 @@ impl From<Refusal> for Error {
             Refusal::NicknameTaken => Self::new(StatusCode::CONFLICT, "somebody in this room has that nickname"),
             Refusal::NotOpen => Self::new(StatusCode::CONFLICT, "this question is no longer open"),
             Refusal::Full => full(format!("the room has its limit of {} participants", limits::ROOM_PARTICIPANTS)),
-            Refusal::TooManyRooms => {
-                full(format!("this key has reached the limit of {} rooms; delete some", limits::ROOMS_PER_KEY))
-            }
             Refusal::TooManyQuestions => {
                 full(format!("the room has its limit of {} questions; open another", limits::ROOM_QUESTIONS))
             }

@@ -17,9 +17,8 @@ use crate::http::error::{Error, blocking};
 use crate::http::extract::JsonText;
 use crate::http::{Server, Shared};
 use crate::rooms::events::{Raw, raw};
-use crate::rooms::judge::{Exam, Marks};
 use crate::store::Refusal;
-use crate::worker::{Stopped, TASK_TIME};
+use crate::worker::{Exam, Marks};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,13 +43,6 @@ pub struct Whose {
     participant: Option<i64>,
 }
 
-fn stopped(what: &str, stopped: Stopped) -> Error {
-    match stopped {
-        Stopped::Busy => Error::new(StatusCode::SERVICE_UNAVAILABLE, "the server is busy; try again"),
-        Stopped::OverLimit => Error::unusable(format!("{what} could not be worked out within {TASK_TIME:?}")),
-    }
-}
-
 pub async fn ask(
     State(server): Shared,
     Teacher(room): Teacher,
@@ -58,12 +50,12 @@ pub async fn ask(
 ) -> Result<(StatusCode, Json<Value>), Error> {
     let Asking { scenario, question } = parse("the question", body, limits::ROOM_SCENARIO_BYTES).await?;
     let mut scenario = blocking(move || read_scenario(scenario.get())).await?;
-    let (model, _) = server.pin_model(&mut scenario).await?;
+    let (model, hosted) = server.pin_model(&mut scenario).await?;
     let (scenario_json, question_json) = (json!(scenario).to_string(), json!(question).to_string());
     let posing = server.workers.pose(Exam { scenario, model, question }).await;
-    let posing = posing.map_err(|why| stopped("the question", why))?.map_err(Error::unusable)?;
+    let posing = posing.map_err(|why| Error::stopped("the question", why))?.map_err(Error::unusable)?;
     check_size("the question", posing.posed.len(), limits::ROOM_SCENARIO_BYTES)?;
-    let number = server.store.ask(&room, &scenario_json, &question_json, &posing).await?;
+    let number = server.store.ask(&room, &scenario_json, hosted.as_ref(), &question_json, &posing).await?;
     Ok((StatusCode::CREATED, Json(json!({ "number": number }))))
 }
 
@@ -103,7 +95,11 @@ async fn judge(server: &Server, room: &str, number: i64, answers: Vec<Answer>) -
     let mut scenario = blocking(move || Scenario::from_json(&scenario).map_err(Error::internal)).await?;
     let question = serde_json::from_str(&question).map_err(|_| Error::internal("a stored question is unreadable"))?;
     let (model, _) = server.pin_model(&mut scenario).await?;
-    server.workers.judge(Exam { scenario, model, question }, answers).await.map_err(|why| stopped("the answer", why))
+    server
+        .workers
+        .judge(Exam { scenario, model, question }, answers)
+        .await
+        .map_err(|why| Error::stopped("the answer", why))
 }
 
 /// The reply does not say whether the answer is right.

@@ -25,7 +25,6 @@ pub enum Refusal {
     Locked,
     Full,
     NicknameTaken,
-    TooManyRooms,
     TooManyQuestions,
     NotOpen,
 }
@@ -59,7 +58,7 @@ pub struct RoomRow {
     pub scenario: Option<String>,
 }
 
-/// A transaction during which nobody else stores or frees anything, with what its room allows.
+/// A transaction from [`Store::begin`], with what its room allows.
 struct Turn {
     transaction: Transaction<'static, Any>,
     is_locked: bool,
@@ -68,9 +67,7 @@ struct Turn {
 
 impl Store {
     async fn turn(&self, room: &str) -> Result<Turn, StoreError> {
-        let mut transaction = self.writer.begin().await?;
-        // Writers take this lock first; see `reserve`.
-        sqlx::query("UPDATE stored SET bytes = bytes").execute(&mut *transaction).await?;
+        let mut transaction = self.begin().await?;
         let query =
             sqlx::query_as("SELECT is_locked, question, is_revealed FROM rooms WHERE id = $1 AND expires_at > $2");
         let row: Option<(i64, i64, i64)> = query.bind(room).bind(now()).fetch_optional(&mut *transaction).await?;
@@ -87,11 +84,7 @@ impl Store {
         bytes: i64,
         change: fn(String) -> Change,
     ) -> Result<(), StoreError> {
-        if bytes > 0 {
-            self.reserve(&mut transaction, bytes).await?;
-        } else {
-            sqlx::query("UPDATE stored SET bytes = bytes + $1").bind(bytes).execute(&mut *transaction).await?;
-        }
+        self.count(&mut transaction, bytes).await?;
         let update = sqlx::query("UPDATE rooms SET bytes = bytes + $1 WHERE id = $2");
         update.bind(bytes).bind(room).execute(&mut *transaction).await?;
         self.changes.commit(transaction, change(room.into())).await
@@ -99,12 +92,12 @@ impl Store {
 
     pub async fn open_room(&self, key_hash: &str, lifetime: Duration) -> Result<RoomEntry, StoreError> {
         let (id, expires_at) = (secret::new_id(), now() + lifetime.as_millis() as i64);
-        let mut transaction = self.writer.begin().await?;
+        let mut transaction = self.begin().await?;
         let bytes = size("") + limits::ROOM_VIEW_BYTES as i64;
-        self.reserve(&mut transaction, bytes).await?;
+        self.count(&mut transaction, bytes).await?;
         let count = sqlx::query_scalar("SELECT count(*) FROM rooms WHERE key_hash = $1 AND expires_at > $2");
         if limits::ROOMS_PER_KEY <= count.bind(key_hash).bind(now()).fetch_one(&mut *transaction).await? {
-            return Err(Refusal::TooManyRooms.into());
+            return Err(StoreError::TooMany(limits::ROOMS_PER_KEY, "rooms"));
         }
         loop {
             let code = secret::new_code();
@@ -184,10 +177,10 @@ impl Store {
 
     /// With its participants, questions and answers.
     pub async fn delete_room(&self, room: &str) -> Result<(), StoreError> {
-        let mut transaction = self.writer.begin().await?;
-        sqlx::query("UPDATE stored SET bytes = bytes").execute(&mut *transaction).await?;
+        let mut transaction = self.begin().await?;
         let delete = sqlx::query_scalar("DELETE FROM rooms WHERE id = $1 RETURNING bytes").bind(room);
         let freed: Vec<i64> = delete.fetch_all(&mut *transaction).await?;
+        self.free_models(&mut transaction).await?;
         self.finish(transaction, room, -freed.iter().sum::<i64>(), Change::Room).await
     }
 

@@ -4,7 +4,8 @@ use pipescope_core::limits;
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Turn};
-use crate::store::{Change, Store, StoreError, now, size};
+use crate::store::models::User;
+use crate::store::{Change, ModelText, Store, StoreError, now, size};
 
 /// A question as the core worked it out.
 #[derive(Serialize, Deserialize)]
@@ -29,7 +30,14 @@ pub type ResultRow = (String, Option<i64>, Option<String>, Option<String>, Optio
 
 impl Store {
     /// It takes the place of the question on screen. Returns its number.
-    pub async fn ask(&self, room: &str, scenario: &str, question: &str, posing: &Posing) -> Result<i64, StoreError> {
+    pub async fn ask(
+        &self,
+        room: &str,
+        scenario: &str,
+        hosted: Option<&ModelText>,
+        question: &str,
+        posing: &Posing,
+    ) -> Result<i64, StoreError> {
         let Turn { mut transaction, .. } = self.turn(room).await?;
         let next = sqlx::query_scalar("SELECT count(*) + 1 FROM questions WHERE room = $1").bind(room);
         let number: i64 = next.fetch_one(&mut *transaction).await?;
@@ -45,6 +53,9 @@ impl Store {
         let insert =
             texts.into_iter().fold(insert.bind(room).bind(number).bind(now()), |insert, text| insert.bind(text));
         insert.execute(&mut *transaction).await?;
+        if let Some(model) = hosted {
+            self.use_model(&mut transaction, model, User::Room(room)).await?;
+        }
         let update = sqlx::query("UPDATE rooms SET question = $1, is_revealed = 0 WHERE id = $2");
         update.bind(number).bind(room).execute(&mut *transaction).await?;
         self.finish(transaction, room, size(&texts.concat()), Change::Room).await?;

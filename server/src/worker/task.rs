@@ -1,0 +1,66 @@
+//! What a worker process does.
+
+use std::io;
+
+use anyhow::Result;
+use pipescope_core::gpu::job::{self, GpuJob};
+use pipescope_core::lesson::Answer;
+use pipescope_core::scenario::Scenario;
+use pipescope_core::view::Viewer;
+use serde::{Deserialize, Serialize};
+
+use super::Exam;
+use crate::machine::{self, Machine};
+
+#[cfg(target_os = "linux")]
+const TASK_BYTES: u64 = 1 << 30;
+const LINE_LENGTH: usize = 500;
+
+#[derive(Serialize, Deserialize)]
+pub enum Task {
+    Verdict { scenario: Box<Scenario>, model: String },
+    Describe { name: String, text: String },
+    Pose(Box<Exam>),
+    Judge(Box<Exam>, Vec<Answer>),
+}
+
+/// Does the task on standard input.
+pub fn work() -> Result<String> {
+    #[cfg(target_os = "linux")]
+    {
+        // Either fails only under a limit that is tighter still. The second ends a worker whose server was killed.
+        let seconds = 2 * super::TASK_TIME.as_secs();
+        _ = rlimit::Resource::AS.set(TASK_BYTES, TASK_BYTES);
+        _ = rlimit::Resource::CPU.set(seconds, seconds);
+    }
+    Ok(match serde_json::from_str(&io::read_to_string(io::stdin())?)? {
+        Task::Verdict { scenario, model } => serde_json::to_string(&verdict(*scenario, &model).as_deref().map(line))?,
+        Task::Describe { name, text } => {
+            let model = machine::check(&text, &name).map_err(|error| error.to_string());
+            serde_json::to_string(&model.map(|model| (model.target(), line(model.title()))))?
+        }
+        Task::Pose(exam) => serde_json::to_string(&exam.pose())?,
+        Task::Judge(exam, answers) => serde_json::to_string(&exam.judge(&answers))?,
+    })
+}
+
+/// Text that may quote what the user sent, as a database and a spreadsheet can hold it.
+pub fn line(text: &str) -> String {
+    text.replace(char::is_control, " ").chars().take(LINE_LENGTH).collect()
+}
+
+fn verdict(mut scenario: Scenario, model: &str) -> Option<String> {
+    match Machine::read(model, &scenario).ok()? {
+        Machine::Cpu(cpu) => {
+            // The steady state does not depend on the iterations, but a single one may be a book's example.
+            scenario.iterations = scenario.iterations.min(2);
+            Some(Viewer::new(&scenario, cpu.model, &cpu.table).ok()?.overview().report.analysis.verdict)
+        }
+        Machine::Gpu(model) => {
+            job::forget_foreign_launch(&mut scenario);
+            let mut run = GpuJob::new(&scenario, *model).ok()?.start(0).ok()?;
+            run.advance(u32::MAX).ok()?;
+            Some(run.report().verdict)
+        }
+    }
+}
