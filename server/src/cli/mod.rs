@@ -23,7 +23,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue};
-use clap::{Parser, Subcommand};
+use clap::{Arg, Parser, Subcommand};
 use pipescope_core::gpu::microbenchmarks;
 
 use crate::{errors, http, worker};
@@ -35,9 +35,8 @@ use output::Output;
     version,
     args_conflicts_with_subcommands = true,
     max_term_width = 120,
-    mut_args = |flag| flag.hide(true),
-    override_usage = "pipescope [COMMAND]",
-    after_help = "With no command it serves the page, and takes the options of `serve`.
+    mut_args = only_common,
+    after_help = "With no command it serves the page, and takes every option of `serve`.
 
 Examples:
   pipescope
@@ -109,6 +108,12 @@ impl Command {
             Self::Completions(options) => completions::run(options),
         }
     }
+}
+
+/// The first help that a user sees leaves out the server's rarer options.
+fn only_common(flag: Arg) -> Arg {
+    let is_common = ["host", "port", "database"].contains(&flag.get_id().as_str());
+    flag.hide(!is_common).hide_env(true)
 }
 
 /// A file in the place of the command is a new user's first try.
