@@ -10,7 +10,7 @@ import { Tabs } from "../panels/Tabs";
 import { RoomEntrance } from "../room/RoomEntrance";
 import { FileButton, useAttempt } from "../share/parts";
 import { site } from "../site";
-import { readText } from "../text-files";
+import { readFile } from "../state/files";
 import { newDraft, openBuiltIn, openDraft } from "./opening";
 import { reading } from "./reading";
 import { type Draft, keepDraft, progressOf, storedDrafts } from "./stored";
@@ -68,7 +68,7 @@ function Write({ close }: { close: () => void }) {
     <div class="rows">
       <div class="row">
         <span>A lesson is a Markdown file. A new one starts with the code and machine on your screen.</span>
-        <FileButton label="Open a file…" onPick={(file) => begin(() => readText(file), file.name)} />
+        <FileButton label="Open a file…" onPick={(file) => begin(() => readFile(file), file.name)} />
         <button type="button" class="primary" onClick={() => begin(template, "My lesson")}>
           New lesson
         </button>

@@ -10,7 +10,7 @@ import { admit, admitModel } from "./opening";
 import { switchTo } from "./view";
 import { target, withSource } from "./work";
 
-async function read(file: File): Promise<string> {
+export async function readFile(file: File): Promise<string> {
   if (file.size > site.scenario_bytes)
     throw new Error(`it is larger than the limit of ${site.scenario_bytes >> 20} MiB`);
   return readText(file);
@@ -18,20 +18,21 @@ async function read(file: File): Promise<string> {
 
 export function openModelFile(file: File): Promise<boolean> {
   return tryOpening(file.name, async () => {
-    switchTo(await admitModel({ model: file.name, model_hash: null, model_text: await read(file) }));
+    switchTo(await admitModel({ model: file.name, model_hash: null, model_text: await readFile(file) }));
   });
 }
 
+/** Notepad adds `.txt` to a name. */
 export function openFile(file: File): Promise<boolean> {
-  if (/\.(config|toml)$/i.test(file.name)) return openModelFile(file);
+  if (/\.(config|toml)(\.txt)?$/i.test(file.name)) return openModelFile(file);
   return tryOpening(file.name, async () => {
-    const text = await read(file);
-    if (/\.(md|markdown)$/i.test(file.name)) openLesson({ text, step: 0 });
+    const text = await readFile(file);
+    if (/\.(md|markdown)(\.txt)?$/i.test(file.name)) openLesson({ text, step: 0 });
     else if (/\.json$/i.test(file.name) || /^\s*\{\s*"/.test(text)) {
       const given = await simulator.readScenario(text);
       if (given.lesson) openLesson(given.lesson);
       else start(await admit(given), given.view);
-    } else start(withSource(/\.ptx$/i.test(file.name) ? "ptx" : target.value, text));
+    } else start(withSource(/\.ptx(\.txt)?$/i.test(file.name) ? "ptx" : target.value, text));
   });
 }
 
