@@ -62,6 +62,10 @@ export function GraphPanel() {
   useEffect(() => {
     frame.current?.querySelector(`[data-node="${followed}"]`)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [followed, shown, scale.value]);
+  // A zoom that suited one graph does not suit a larger or a smaller one.
+  useEffect(() => {
+    chosenScale.value = undefined;
+  }, [shown?.value.boxes.size]);
   const zoom = (steps: number) => (chosenScale.value = clamp(scale.value * 1.25 ** steps, 0.05, 2));
   const fit = () => (chosenScale.value = chosenScale.value === "fit" ? 1 : "fit");
   const pan = ({ buttons, pointerType, movementX, movementY }: PointerEvent) => {
