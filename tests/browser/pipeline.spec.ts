@@ -106,7 +106,12 @@ test("only the model in use is fetched, and one that is borrowed says so", async
 test("a full reorder buffer looks full", async ({ app }) => {
   await app.scrubber.fill("70");
   await expect(app.region("Machine")).toContainText("320/320, full");
-  await expect(app.region("Machine").locator(".entry[data-row]")).toHaveCount(320);
+  // The oldest entry is at the top right.
+  const instructions = app.region("Machine").locator("canvas");
+  const { width, height } = await instructions.boundingBox();
+  await instructions.click({ position: { x: width - 8, y: height - 35 } });
+  await expect(instructions).toHaveAttribute("title", /^Line 7, iteration 30: fmla/);
+  await expect(app.region("Inspector")).toContainText("line 7, iteration 30");
 });
 
 test("zooming out shows the whole run", async ({ app }) => {

@@ -7,6 +7,7 @@ import type { Fix, Span } from "../../generated/types";
 import { pointedLine } from "../lesson/reading";
 import { sideTab } from "../model/state";
 import { runOnFittingModel } from "../state/fitting";
+import { playing } from "../state/playback";
 import { result } from "../state/results";
 import { chain } from "../state/selection";
 import { takeover } from "../state/takeover";
@@ -101,7 +102,7 @@ effect(() => {
 });
 
 effect(() => {
-  const [line = 0] = takeover.value?.lines ?? [];
+  const [line = 0] = takeover.value?.lines ?? (playing.value ? [] : chain.value.map((link) => link.line));
   if (line < 1 || line > view.state.doc.lines || view.hasFocus) return;
   const { top } = view.lineBlockAt(view.state.doc.line(line).from);
   const { scrollTop, clientHeight } = view.scrollDOM;

@@ -11,6 +11,10 @@ class Cost extends GutterMarker {
     super();
   }
 
+  override eq({ note }: Cost): boolean {
+    return note.label === this.note.label && note.share === this.note.share && note.title === this.note.title;
+  }
+
   override toDOM(): HTMLElement {
     const { label, share, title } = this.note;
     const element = Object.assign(document.createElement("div"), { textContent: label, title });

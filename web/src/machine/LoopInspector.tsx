@@ -68,7 +68,7 @@ export function CriticalPath({ run }: { run: Overview }) {
           .toSorted((a, b) => b.cycles - a.cycles)
           .slice(0, MOST_STEPS)
           .map((step) => (
-            <li key={step}>
+            <li key={`${step.index} ${step.spent}`}>
               <button type="button" onClick={() => selectLine(lineOf(run, step.index).line)}>
                 <b class="figure">{decimal(step.cycles)}</b>
                 <span>

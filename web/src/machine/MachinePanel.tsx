@@ -8,11 +8,11 @@ import { Swatch } from "../panels/Swatch";
 import { simulator } from "../simulator/client";
 import { measureInto, type Size } from "../size";
 import { cycle } from "../state/playback";
-import { iterationOf, lineOf, query } from "../state/query";
+import { lineOf, query } from "../state/query";
 import { overview } from "../state/results";
-import { inspection, selectedRow } from "../state/selection";
 import { Conventions } from "../textbook/Conventions";
-import { bufferCells, type Chip, capacity, chips } from "./chips";
+import { type BufferCell, bufferCells, capacity, chips } from "./chips";
+import { Instructions } from "./Instructions";
 import { type Grid, type Layout, layOut, place } from "./layout";
 import { Arrow, at, Figure, Heading, Places } from "./parts";
 
@@ -86,8 +86,8 @@ function Queues({ grid, run, state }: { grid: Grid; run: Overview; state: Machin
   );
 }
 
-function ReorderBuffer({ grid, entries, state }: { grid: Grid; entries: number; state: MachineState }) {
-  const cells = bufferCells(grid, entries, state);
+function ReorderBuffer({ grid, cells, state }: { grid: Grid; cells: BufferCell[]; state: MachineState }) {
+  const entries = cells.length;
   const taken = cells.filter((cell) => cell.row !== undefined).length;
   // Room for less than the next instruction is no room.
   const full = taken === entries || (state.stall?.reorder_buffer_full ?? false);
@@ -98,33 +98,7 @@ function ReorderBuffer({ grid, entries, state }: { grid: Grid; entries: number; 
         <i class="end">oldest, next to retire ↓</i>
       </Heading>
       <div class={full ? "frame full" : "frame"} style={at(grid)} />
-      {cells.map((cell, index) => (
-        <div
-          key={index}
-          class={cell.row !== undefined && cell.row === selectedRow.value ? "entry selected" : "entry"}
-          data-tone={cell.tone}
-          data-row={cell.row}
-          style={at(cell)}
-        />
-      ))}
     </>
-  );
-}
-
-function ChipView({ chip, run, lit }: { chip: Chip; run: Overview; lit: boolean }) {
-  const { line, text } = lineOf(run, chip.row);
-  const marks = [chip.faded && "faded", lit && "lit", chip.row === selectedRow.value && "selected"];
-  return (
-    <div
-      class={["chip", ...marks].filter(Boolean).join(" ")}
-      data-tone={chip.tone}
-      data-row={chip.row}
-      style={at(chip)}
-      title={`Line ${line}, iteration ${iterationOf(run, chip.row)}: ${text}`}
-    >
-      <b>{line}</b>
-      {chip.width > 44 && <span>{chip.width > 90 ? text : text.split(" ")[0]}</span>}
-    </div>
   );
 }
 
@@ -134,7 +108,7 @@ function Diagram({ run, value: state }: { run: Overview; value: MachineState }) 
   const layout = layOut(machine, run.lanes, size.value);
   const inPhase = (phase: string) => state.in_flight.filter((instruction) => instruction.phase === phase).length;
   const [waiting, slotsFull] = [inPhase("waiting"), state.slots.length === IssueWidth];
-  const lit = new Set(inspection.value?.value.chain.map((link) => link.row));
+  const cells = layout.buffer ? bufferCells(layout.buffer, MicroOpBufferSize, state) : [];
   const summary = `Cycle ${state.cycle}: ${state.slots.length} of ${IssueWidth} slots used, ${waiting} waiting, ${inPhase("executing")} executing, ${inPhase("retired")} retiring`;
 
   return (
@@ -165,15 +139,11 @@ function Diagram({ run, value: state }: { run: Overview; value: MachineState }) 
         places={machine.out_of_order ? MaxRetirePerCycle : 0}
         full={MaxRetirePerCycle > 0 && inPhase("retired") === MaxRetirePerCycle}
       />
-      {layout.buffer && <ReorderBuffer grid={layout.buffer} entries={MicroOpBufferSize} state={state} />}
+      {layout.buffer && <ReorderBuffer grid={layout.buffer} cells={cells} state={state} />}
       {[layout.slots, layout.waiting, layout.units, layout.retired].map(
         (box, index) => box && <Arrow key={index} to={box} />,
       )}
-      <div>
-        {chips(layout, state).map((chip) => (
-          <ChipView key={chip.key} chip={chip} run={run} lit={lit.has(chip.row)} />
-        ))}
-      </div>
+      <Instructions run={run} cycle={state.cycle} size={size.value} chips={chips(layout, state)} cells={cells} />
     </Figure>
   );
 }

@@ -1,4 +1,4 @@
-// Where each instruction stands in one cycle. A chip keeps its key from cycle to cycle, so the browser animates its moves.
+// Where each instruction stands in one cycle. A chip keeps its key from cycle to cycle, so that its moves can be animated.
 
 import type { CauseKind, InFlight, MachineState } from "../../generated/types";
 import { type Box, CHIP, type Grid, type Layout, place } from "./layout";
@@ -30,24 +30,27 @@ export function capacity(grid: Grid): number {
 /** The oldest stands at the right, beside retirement. */
 function fromRight(grid: Grid, index: number): Box {
   const box = place(grid, index);
-  return { ...box, x: 2 * grid.x + grid.width - box.x - box.width };
+  box.x = 2 * grid.x + grid.width - box.x - box.width;
+  return box;
 }
 
 export function bufferCells(grid: Grid, size: number, state: MachineState): BufferCell[] {
-  const held = state.in_flight.filter((instruction) => instruction.phase !== "retired");
-  const taken = held.flatMap((one) =>
-    Array<BufferCell | object>(one.entries).fill({ row: one.row, tone: toneOf(one) }),
-  );
-  return Array.from({ length: size }, (_, index) => ({ ...fromRight(grid, index), ...taken[index] }));
+  const cells: BufferCell[] = Array.from({ length: size }, (_, index) => fromRight(grid, index));
+  let taken = 0;
+  for (const one of state.in_flight.filter(({ phase }) => phase !== "retired")) {
+    for (const cell of cells.slice(taken, taken + one.entries)) [cell.row, cell.tone] = [one.row, toneOf(one)];
+    taken += one.entries;
+  }
+  return cells;
 }
 
 export function chips(layout: Layout, state: MachineState): Chip[] {
   const found = new Map<string, Chip>();
   // An instruction may be in several places: the first is its own, and the others get copies.
-  const add = (row: number, tone: Tone, box: Box, faded = false) => {
+  const add = (row: number, tone: Tone, { x, y, width, height }: Box, faded = false) => {
     let key = `${row}`;
     while (found.has(key)) key += "+";
-    found.set(key, { ...box, key, row, tone, faded });
+    found.set(key, { x, y, width, height, key, row, tone, faded });
   };
   let [waiting, retired, entry] = [0, 0, 0];
   for (const instruction of state.in_flight) {

@@ -1,13 +1,9 @@
 // Pieces that the diagrams of a CPU and of an SM share.
 
-import { computed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { playing, speed } from "../state/playback";
+import { moveTime } from "../state/playback";
 import { select } from "../state/selection";
 import { type Box, type Grid, HEADING, place } from "./layout";
-
-/** How long a chip takes to reach its next place. */
-const moveTime = computed(() => `${playing.value ? Math.min(450, 700 / speed.value) : 220}ms`);
 
 export function at({ x, y, width, height }: Box) {
   return { transform: `translate(${x}px, ${y}px)`, width: `${width}px`, height: `${height}px` };
@@ -24,7 +20,7 @@ export function Figure({ summary, cycle, children }: { summary: string; cycle: n
       class="diagram"
       role="img"
       aria-label={summary}
-      style={{ "--move": moveTime.value }}
+      style={{ "--move": `${moveTime.value}ms` }}
       onPointerDown={onPointerDown}
     >
       {children}

@@ -17,6 +17,12 @@ export const AUTOPLAY = !matchMedia("(prefers-reduced-motion: reduce)").matches;
 export const playing = signal(AUTOPLAY);
 export const speed = signal(1);
 
+/** How long a step to the next cycle is animated, in milliseconds. A move of less than two frames would not be seen. */
+export const moveTime = computed(() => {
+  const time = playing.value ? Math.min(450, 700 / speed.value) : 220;
+  return time < 33 ? 0 : time;
+});
+
 /** Whether the timeline moves along with the current cycle. It stops when the user moves it. */
 export const following = signal(true);
 

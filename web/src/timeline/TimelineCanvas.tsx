@@ -9,6 +9,7 @@ import { palette } from "../theme";
 import { warpPicture } from "../warps/timeline";
 import { loopPicture } from "./loop";
 import { paintCursor, paintLanes, paintMinimap, paintRuler } from "./paintAxis";
+import { clearedPen } from "./pen";
 import { moveTo, size, viewport } from "./state";
 import { MINIMAP, type Viewport } from "./viewport";
 
@@ -17,12 +18,9 @@ const DRAG = 4;
 const measure = measureInto(size);
 
 function paint(canvas: HTMLCanvasElement): void {
-  const [picture, pen, colour] = [loopPicture() ?? warpPicture(), canvas.getContext("2d"), palette.value];
-  const density = devicePixelRatio * pageScale.value;
-  canvas.width = size.value.width * density;
-  canvas.height = size.value.height * density;
-  if (!picture || !pen) return;
-  pen.scale(density, density);
+  const [picture, colour] = [loopPicture() ?? warpPicture(), palette.value];
+  const pen = clearedPen(canvas, size.value, devicePixelRatio * pageScale.value);
+  if (!picture) return;
   paintMinimap(pen, colour, picture, cycle.value);
   paintRuler(pen, colour, picture.view, cycle.value);
   picture.paintRows(pen, colour);

@@ -1,6 +1,6 @@
 // The timeline of a loop: a row for each instruction that ran.
 
-import { computed } from "@preact/signals";
+import { computed, effect, untracked } from "@preact/signals";
 import type { Overview, TimelineRow } from "../../generated/types";
 import { CAUSES } from "../causes";
 import { simulator } from "../simulator/client";
@@ -9,9 +9,9 @@ import { overview } from "../state/results";
 import { inspection } from "../state/selection";
 import type { Palette } from "../theme";
 import { paintBands, paintCells, paintChain, SMALLEST_LABELLED } from "./paintRows";
-import { clip, type Pen, text } from "./pen";
+import { clip, fitting, type Pen, text } from "./pen";
 import type { Picture, Segment } from "./picture";
-import { around, viewportOf } from "./state";
+import { around, place, viewportOf } from "./state";
 import { MINIMAP, powerOfTwo, roundStep, type Viewport } from "./viewport";
 
 const MINIMAP_ROWS = 400;
@@ -29,16 +29,31 @@ const inSight = query(
   (run) => {
     const view = viewportOf(run);
     const rows = around(view.camera.row, view.rows, strideFor(run, 1 / view.rowHeight));
-    return { rows, buckets: around(view.camera.cycle, view.cycles, powerOfTwo(1.5 / view.cycleWidth)) };
+    return { view, rows, buckets: around(view.camera.cycle, view.cycles, powerOfTwo(1.5 / view.cycleWidth)) };
   },
-  async ({ rows, buckets }) => {
+  async ({ view, rows, buckets }) => {
     const [found, occupancy] = await Promise.all([
       simulator.rows(rows.first, rows.count, rows.step),
       simulator.occupancy(buckets.first, buckets.count, buckets.step),
     ]);
-    return found && occupancy && { rows: found, stride: rows.step, occupancy, buckets };
+    return found && occupancy && { asked: view.camera, span: rows, rows: found, occupancy, buckets };
   },
 );
+
+let lastZoom = 1;
+
+// A long run is a thin diagonal, which a zoom about the pointer would nearly always miss.
+effect(() => {
+  const { run, value } = inSight.value ?? {};
+  if (!run || !value || value.asked.zoom === lastZoom) return;
+  const [view, isCloser] = [untracked(() => viewportOf(run, value.asked)), value.asked.zoom > lastZoom];
+  lastZoom = value.asked.zoom;
+  if (!isCloser || value.rows.some((row) => view.shows(row.row, row.dispatched, row.retired))) return;
+  void simulator.oldestRow(Math.floor(view.camera.cycle + view.cycles / 2)).then((oldest = 0) => {
+    const now = viewportOf(run);
+    place({ ...now.camera, row: oldest - now.rows / 2 });
+  });
+});
 
 const sample = query(
   overview,
@@ -48,8 +63,8 @@ const sample = query(
 
 const minimap = computed(() => {
   const down = (0.94 * MINIMAP) / (sample.value?.run.report.instructions ?? 1);
-  return sample.value?.value.flatMap((row) =>
-    segments(row).map((segment) => ({ ...segment, top: row.row * down, height: 1.5 })),
+  return (sample.value?.value ?? []).flatMap((row) =>
+    segments(row).map(({ start, end, tone }) => ({ start, end, tone, top: row.row * down, height: 1.5 })),
   );
 });
 
@@ -80,7 +95,7 @@ function paintLabels(pen: Pen, colour: Palette, view: Viewport, run: Overview): 
   const margin = namesIterations ? 62 : 26;
   const end = Math.min(view.camera.row + view.rows, view.extent.rows);
   clip(pen, 0, view.top, view.left - 6, view.height, () => {
-    pen.font = `${Math.max(9, Math.min(11.5, view.rowHeight * 0.8))}px ${colour("mono")}`;
+    pen.font = `${Math.max(9, Math.min(11.5, Math.round(view.rowHeight * 0.8)))}px ${colour("mono")}`;
     if (view.rowHeight < SMALLEST_LABELLED) {
       const step = roundStep(22 / (length * view.rowHeight));
       for (
@@ -97,7 +112,7 @@ function paintLabels(pen: Pen, colour: Palette, view: Viewport, run: Overview): 
       const leads = row % length === 0 || row === Math.ceil(view.camera.row - 0.3);
       if (leads && namesIterations) text(pen, `#${Math.floor(row / length)}`, 8, y, colour("muted"));
       text(pen, `${line.line}`, margin, y, colour("muted"), "right");
-      text(pen, line.text, margin + 8, y, colour("text"));
+      text(pen, fitting(pen, line.text, view.left - margin - 14), margin + 8, y, colour("text"));
     }
   });
 }
@@ -105,13 +120,15 @@ function paintLabels(pen: Pen, colour: Palette, view: Viewport, run: Overview): 
 export function loopPicture(): Picture | undefined {
   if (!inSight.value) return undefined;
   const { run, value } = inSight.value;
-  const view = viewportOf(run);
+  // After a leap the last rows stay until the next arrive, so that no frame is empty.
+  const wanted = viewportOf(run);
+  const view = wanted.isWithin(value.span, value.buckets) ? wanted : viewportOf(run, value.asked);
   const { chain = [], holders = [] } = inspection.value?.run === run ? inspection.value.value : {};
   const lit = chain.map((link) => link.row);
   return {
     view,
     ...value,
-    minimap: minimap.value ?? [],
+    minimap: minimap.value,
     lanes: run.lanes.map((lane) => ({
       ...lane,
       busy: run.report.pressure.find((unit) => lane.kind === "unit" && unit.unit === lane.name)?.busy,
@@ -121,11 +138,9 @@ export function loopPicture(): Picture | undefined {
       paintLabels(pen, colour, view, run);
       clip(pen, view.left, view.top, view.width, view.height, () => {
         for (const row of value.rows) {
-          const isDimmed = lit.length > 0 && value.stride === 1 && ![...lit, ...holders].includes(row.row);
-          pen.globalAlpha = isDimmed ? 0.5 : 1;
-          paintCells(pen, colour, view, row.row, value.stride, segments(row));
+          const isDimmed = lit.length > 0 && value.span.step === 1 && ![...lit, ...holders].includes(row.row);
+          paintCells(pen, colour, view, row.row, value.span.step, segments(row), isDimmed);
         }
-        pen.globalAlpha = 1;
         paintChain(pen, colour, view, chain);
       });
     },

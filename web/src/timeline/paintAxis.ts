@@ -3,23 +3,41 @@
 import type { Lane } from "../../generated/types";
 import { percent } from "../format";
 import type { Palette } from "../theme";
-import { clip, type Pen, text } from "./pen";
+import { clearedPen, clip, type Pen, text } from "./pen";
 import type { Picture } from "./picture";
 import { MINIMAP, RULER, roundStep, type Viewport } from "./viewport";
 
 const RULER_MIDDLE = MINIMAP + 4 + RULER / 2;
 
+const FULL = { slots: "width", unit: "unit", queue: "buffer", reorder_buffer: "buffer" };
+
+const whole = document.createElement("canvas");
+let paintedFor: unknown[] = [];
+
+/** Its thousands of segments are painted again only when they change. */
+function wholeRun(minimap: Picture["minimap"], colour: Palette, view: Viewport, density: number): HTMLCanvasElement {
+  const inputs = [minimap, colour, view.width, view.extent.cycles, density];
+  if (inputs.every((input, at) => input === paintedFor[at])) return whole;
+  paintedFor = inputs;
+  const pen = clearedPen(whole, { width: view.width, height: MINIMAP }, density);
+  const across = view.width / view.extent.cycles;
+  pen.fillStyle = colour("band");
+  pen.fillRect(0, 0, view.width, MINIMAP);
+  for (const { start, end, tone, top, height } of minimap) {
+    const width = Math.max(tone === "executing" ? 0.5 : 0, (end - start) * across);
+    if (width < 0.05 || end <= start) continue;
+    pen.fillStyle = colour(tone);
+    pen.fillRect(start * across, top, width, height);
+  }
+  return whole;
+}
+
 export function paintMinimap(pen: Pen, colour: Palette, { view, minimap }: Picture, cycle: number): void {
   const across = view.width / view.extent.cycles;
   pen.font = `11px ${colour("sans")}`;
   text(pen, "Whole run", view.left - 8, MINIMAP / 2, colour("muted"), "right");
-  pen.fillStyle = colour("band");
-  pen.fillRect(view.left, 0, view.width, MINIMAP);
+  pen.drawImage(wholeRun(minimap, colour, view, pen.getTransform().a), view.left, 0, view.width, MINIMAP);
   clip(pen, view.left, 0, view.width, MINIMAP, () => {
-    for (const { start, end, tone, top, height } of minimap) {
-      pen.fillStyle = colour(tone);
-      pen.fillRect(view.left + start * across, top, Math.max(0, end - start) * across, height);
-    }
     pen.fillStyle = pen.strokeStyle = colour("accent");
     pen.fillRect(view.left + (cycle + 0.5) * across - 1, 0, 2, MINIMAP);
     pen.lineWidth = 1.5;
@@ -78,16 +96,24 @@ export function paintLanes(pen: Pen, colour: Palette, { view, lanes, occupancy, 
       );
     pen.fillStyle = colour("band");
     pen.fillRect(view.left, top, view.width, height);
-    clip(pen, view.left, top, view.width, height, () => {
-      const width = buckets.step * view.cycleWidth;
-      occupancy.subarray(index * buckets.count, (index + 1) * buckets.count).forEach((used, bucket) => {
-        const share = used / lane.capacity;
-        const full = { slots: "width", unit: "unit", queue: "buffer", reorder_buffer: "buffer" }[lane.kind];
-        pen.fillStyle = colour(share > 0.98 ? full : "occupied");
-        const x = view.x(buckets.first + bucket * buckets.step);
-        pen.fillRect(x, top + height * (1 - share), width >= 6 ? width - 1 : width + 0.3, height * share);
-      });
-    });
+    const used = occupancy.subarray(index * buckets.count, (index + 1) * buckets.count);
+    const gap = buckets.step * view.cycleWidth >= 6 ? 1 : 0;
+    const x = (bucket: number) => Math.round(view.x(buckets.first + bucket * buckets.step));
+    // In quarters of a pixel, so that neighbours which look alike are painted as one.
+    const level = (bucket: number) => Math.ceil(((used[bucket] ?? 0) / lane.capacity) * height * 4 - 0.02) / 4;
+    const [first, end] = [view.camera.cycle, view.camera.cycle + view.cycles].map(
+      (cycle) => (cycle - buckets.first) / buckets.step,
+    ) as [number, number];
+    for (let bucket = Math.floor(first), next = bucket + 1; bucket < end; next++) {
+      const tall = Math.min(level(bucket), height);
+      if (!gap && next < end && level(next) === level(bucket)) continue;
+      const [left, right] = [Math.max(x(bucket), view.left), Math.min(x(next) - gap, view.left + view.width)];
+      if (tall > 0 && right > left) {
+        pen.fillStyle = colour(tall === height ? FULL[lane.kind] : "occupied");
+        pen.fillRect(left, top + height - tall, right - left, tall);
+      }
+      bucket = next;
+    }
   });
 }
 

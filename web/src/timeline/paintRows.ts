@@ -2,7 +2,7 @@
 
 import type { ChainLink } from "../../generated/types";
 import type { Palette } from "../theme";
-import { clip, type Pen, text } from "./pen";
+import { clip, type Pen } from "./pen";
 import type { Segment } from "./picture";
 import type { Viewport } from "./viewport";
 
@@ -16,12 +16,17 @@ export function paintCells(
   row: number,
   stride: number,
   segments: Segment[],
+  isDimmed = false,
 ): void {
   const labelled = Math.min(view.cycleWidth, view.rowHeight) >= SMALLEST_LABELLED;
   const [gap, top] = [view.rowHeight >= 5 ? 1 : 0, view.y(row)];
   const height = view.rowHeight * stride - 2 * gap;
   if (top > view.top + view.height || top + height < view.top) return;
-  if (labelled) pen.font = `600 ${Math.min(11, view.rowHeight * 0.7)}px ${colour("mono")}`;
+  if (labelled) {
+    // In few sizes, since each has its letters drawn anew.
+    pen.font = `600 ${Math.min(11, Math.round(view.rowHeight * 0.7))}px ${colour("mono")}`;
+    [pen.textAlign, pen.textBaseline] = ["center", "middle"];
+  }
   for (const { start, end, tone, letter, outside } of segments) {
     const [first, last] = [
       Math.max(start, Math.floor(view.camera.cycle)),
@@ -29,25 +34,22 @@ export function paintCells(
     ];
     if (first >= last) continue;
     const inset = outside && labelled ? 2 : 0;
+    pen.globalAlpha = isDimmed ? 0.4 : 1;
     pen.fillStyle = colour(tone);
     if (!labelled) {
       const least = tone === "executing" ? 1 : 0;
       pen.fillRect(view.x(first), top + gap, Math.max(least, (last - first) * view.cycleWidth), height);
       continue;
     }
-    for (let cycle = first; cycle < last; cycle++) {
-      pen.fillStyle = colour(tone);
-      pen.fillRect(view.x(cycle), top + gap + inset, view.cycleWidth - 1, height - 2 * inset);
-      text(
-        pen,
-        letter.slice(0, Math.max(1, view.cycleWidth / 7.5)),
-        view.x(cycle + 0.5) - 0.5,
-        top + view.rowHeight / 2,
-        colour(`on-${tone}`),
-        "center",
-      );
-    }
+    for (let cycle = first; cycle < last; cycle++)
+      pen.fillRect(Math.round(view.x(cycle)), top + gap + inset, Math.round(view.cycleWidth) - 1, height - 2 * inset);
+    pen.globalAlpha = 1;
+    pen.fillStyle = colour(isDimmed ? "text" : `on-${tone}`);
+    const label = letter.slice(0, Math.max(1, view.cycleWidth / 7.5));
+    for (let cycle = first; label && cycle < last; cycle++)
+      pen.fillText(label, view.x(cycle + 0.5) - 0.5, top + view.rowHeight / 2 + 0.5);
   }
+  pen.globalAlpha = 1;
 }
 
 /** An arrow to where each wait ends: down from the blocker's row, or along the row if it is the same. */

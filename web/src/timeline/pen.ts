@@ -1,4 +1,23 @@
+import type { Size } from "../size";
+
 export type Pen = CanvasRenderingContext2D;
+
+/** For an empty canvas of this size, with `density` of its pixels to one of the page's. */
+export function clearedPen(canvas: HTMLCanvasElement, size: Size, density: number): Pen {
+  const [width, height] = [Math.round(size.width * density), Math.round(size.height * density)];
+  // Setting them allocates anew, even to what they are.
+  if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
+  const pen = canvas.getContext("2d") as Pen;
+  pen.reset();
+  pen.scale(density, density);
+  return pen;
+}
+
+/** With an ellipsis if they are too wide in the pen's monospaced font. */
+export function fitting(pen: Pen, words: string, width: number): string {
+  const most = Math.floor(width / pen.measureText("0").width);
+  return words.length > most ? `${words.slice(0, Math.max(0, most - 1)).trimEnd()}…` : words;
+}
 
 export function clip(pen: Pen, x: number, y: number, width: number, height: number, paint: () => void): void {
   pen.save();

@@ -1,7 +1,7 @@
 import type { Lane } from "../../generated/types";
 import type { Palette } from "../theme";
 import type { Pen } from "./pen";
-import type { Viewport } from "./viewport";
+import type { Steps, Viewport } from "./viewport";
 
 /** The cycles `start..end` of one row, in one state. */
 export interface Segment {
@@ -16,10 +16,11 @@ export interface Segment {
 /** What a loop's timeline and a kernel's each give the canvas, which draws the rest alike. */
 export interface Picture {
   view: Viewport;
-  minimap: (Segment & { top: number; height: number })[];
+  /** The same array for as long as it looks the same. */
+  minimap: (Omit<Segment, "letter"> & { top: number; height: number })[];
   lanes: (Lane & { busy?: number })[];
   /** One lane after another. */
   occupancy: Float32Array;
-  buckets: { first: number; count: number; step: number };
+  buckets: Steps;
   paintRows: (pen: Pen, colour: Palette) => void;
 }

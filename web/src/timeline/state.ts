@@ -3,11 +3,11 @@ import type { Camera, Overview, WavefrontOverview } from "../../generated/types"
 import { clamp } from "../format";
 import { simulator } from "../simulator/client";
 import type { Size } from "../size";
-import { cycle, following, playing } from "../state/playback";
+import { cycle, following, moveTime, playing } from "../state/playback";
 import { endOf, query } from "../state/query";
 import { overview, warpRun } from "../state/results";
 import { selectedRow } from "../state/selection";
-import { CELL, NAMED_CELL, Viewport } from "./viewport";
+import { CELL, NAMED_CELL, type Steps, Viewport } from "./viewport";
 
 const GLIDE_MS = 180;
 
@@ -16,10 +16,10 @@ export const size = signal<Size>({ width: 0, height: 0 });
 const START: Camera = { cycle: 0, row: 0, zoom: 1 };
 export const camera = signal(START);
 
-export function viewportOf(run: Overview | WavefrontOverview): Viewport {
+export function viewportOf(run: Overview | WavefrontOverview, from = camera.value): Viewport {
   const [cycles, rows] = "warps" in run ? [run.traced_cycles, run.warps] : [endOf(run), run.report.instructions];
   const cell = "machine" in run && run.machine.engine ? NAMED_CELL : CELL;
-  return new Viewport(size.value, { cycles, rows, cell, lanes: run.lanes.length }, camera.value);
+  return new Viewport(size.value, { cycles, rows, cell, lanes: run.lanes.length }, from);
 }
 
 export const viewport = computed(() => {
@@ -28,7 +28,7 @@ export const viewport = computed(() => {
 });
 
 /** Steps that cover what is in sight, and a margin around it so that a move shows no gap. */
-export function around(start: number, span: number, step: number) {
+export function around(start: number, span: number, step: number): Steps {
   return {
     first: Math.max(0, Math.floor((start - span / 2) / step) * step),
     count: Math.ceil((2 * span) / step) + 2,
@@ -89,5 +89,6 @@ effect(() => {
   const target = view.showing(at, selected ?? 0);
   // The oldest instruction stays near the top, with the younger ones in sight below it.
   const row = oldest === undefined ? view.camera.row : oldest - Math.round(view.rows * 0.2);
-  glideTo(pinned ? target : { ...target, row });
+  // A glide could not keep up with fast play.
+  (moveTime.peek() > 0 ? glideTo : place)(pinned ? target : { ...target, row });
 });

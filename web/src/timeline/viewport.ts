@@ -20,6 +20,13 @@ export interface Extent {
   cell?: number;
 }
 
+/** Evenly spaced rows or cycles. */
+export interface Steps {
+  first: number;
+  count: number;
+  step: number;
+}
+
 export class Viewport {
   /** The plot, between the row labels, the ruler and the lanes. */
   readonly left: number;
@@ -41,7 +48,8 @@ export class Viewport {
   ) {
     this.left = Math.round(clamp(size.width * 0.24, Math.min(200, size.width * 0.46), 250));
     this.width = Math.max(1, size.width - this.left - 10);
-    const room = size.height * 0.34;
+    // In a short panel the rows come first.
+    const room = clamp(size.height - 190, THINNEST_LANE, size.height * 0.34);
     this.lanes = clamp(Math.floor(room / THINNEST_LANE), 1, extent.lanes);
     this.laneHeight = Math.min(LANE, Math.floor(room / this.lanes));
     this.lanesTop = size.height - this.laneHeight * this.lanes - 4;
@@ -82,6 +90,19 @@ export class Viewport {
 
   rowAt(y: number): number {
     return this.camera.row + (y - this.top) / this.rowHeight;
+  }
+
+  /** Whether any of a row's cycles from `first` to `last` is in sight. */
+  shows(row: number, first: number, last: number): boolean {
+    const { cycle, row: top } = this.camera;
+    return row + 1 > top && row < top + this.rows && last + 1 > cycle && first < cycle + this.cycles;
+  }
+
+  /** Whether these rows and cycles cover all that is in sight. */
+  isWithin(rows: Steps, cycles: Steps): boolean {
+    const covers = ({ first, count, step }: Steps, start: number, span: number) =>
+      first <= start && start + span <= first + count * step;
+    return covers(rows, this.camera.row, this.rows) && covers(cycles, this.camera.cycle, this.cycles);
   }
 
   /** Zoomed by `doublings` of the scale, with the point at `x`, `y` staying where it is. */

@@ -1,5 +1,6 @@
 // The timeline of a kernel or a SIMD: a row for each warp slot or wavefront, each cycle coloured by the warp's state.
 
+import { computed } from "@preact/signals";
 import { CAUSES } from "../causes";
 import { simulator } from "../simulator/client";
 import { query } from "../state/query";
@@ -10,7 +11,7 @@ import { paintBands, paintCells, paintChain } from "../timeline/paintRows";
 import { clip, type Pen, text } from "../timeline/pen";
 import type { Picture } from "../timeline/picture";
 import { around, viewportOf } from "../timeline/state";
-import { MINIMAP, roundStep, type Viewport } from "../timeline/viewport";
+import { MINIMAP, roundStep, type Steps, type Viewport } from "../timeline/viewport";
 
 const MINIMAP_BUCKETS = 400;
 
@@ -18,7 +19,7 @@ type Run = NonNullable<typeof warpRun.value>;
 
 interface Raster {
   codes: Uint8Array;
-  buckets: { first: number; count: number; step: number };
+  buckets: Steps;
 }
 
 async function raster(buckets: Raster["buckets"]) {
@@ -41,7 +42,7 @@ const inSight = query(
   },
 );
 
-const minimap = query(
+const whole = query(
   warpRun,
   (run) => {
     const step = Math.ceil(run.traced_cycles / MINIMAP_BUCKETS);
@@ -63,11 +64,25 @@ function segments(run: Run, { codes, buckets }: Raster, warp: number) {
     if (row[end] === row[start]) continue;
     const style = styles[(row[start] ?? 0) - 1];
     if (style)
-      found.push({ ...style, start: buckets.first + start * buckets.step, end: buckets.first + end * buckets.step });
+      found.push({
+        tone: style.tone,
+        letter: style.letter,
+        start: buckets.first + start * buckets.step,
+        end: buckets.first + end * buckets.step,
+      });
     start = end;
   }
   return found;
 }
+
+const minimap = computed(() => {
+  if (!whole.value) return [];
+  const { run, value } = whole.value;
+  return [...Array(run.warps).keys()].flatMap((warp) => {
+    const [top, height] = [(warp * MINIMAP) / run.warps, MINIMAP / run.warps];
+    return segments(run, value, warp).map(({ start, end, tone }) => ({ start, end, tone, top, height }));
+  });
+});
 
 function paintLabels(pen: Pen, colour: Palette, view: Viewport, run: Run): void {
   const step = roundStep(11 / view.rowHeight);
@@ -94,12 +109,7 @@ export function warpPicture(): Picture | undefined {
       ...lane,
       busy: run.report.units.find((unit) => ("name" in unit ? unit.name : unit.unit) === lane.name)?.busy,
     })),
-    minimap: warps.flatMap((warp) => {
-      const [top, height] = [(warp * MINIMAP) / run.warps, MINIMAP / run.warps];
-      return minimap.value?.run === run
-        ? segments(run, minimap.value.value, warp).map((segment) => ({ ...segment, top, height }))
-        : [];
-    }),
+    minimap: minimap.value,
     paintRows(pen, colour) {
       paintBands(
         pen,
