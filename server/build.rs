@@ -8,7 +8,8 @@ use std::{env, fs};
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const PAGE_SOURCES: [&str; 5] = ["src", "package.json", "package-lock.json", "tsconfig.json", "vite.config.ts"];
+const PAGE_SOURCES: [&str; 7] =
+    ["src", "service-worker", "build", "package.json", "package-lock.json", "tsconfig.json", "vite.config.ts"];
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 fn main() -> ExitCode {
@@ -35,7 +36,7 @@ fn build() -> Result {
     let lock = fs::File::create(work.join("lock"))?;
     lock.lock()?;
     build_wasm(&root, &work)?;
-    bundle(&root.join("web"), &work, &out.join("page"))
+    bundle(&root, &work, &out.join("page"))
 }
 
 fn check_tools() -> Result {
@@ -43,11 +44,15 @@ fn check_tools() -> Result {
     if !Path::new(String::from_utf8(libraries.stdout)?.trim()).exists() {
         return Err(format!("the wasm target is missing: run `rustup target add {TARGET}`").into());
     }
-    Command::new(NPM)
-        .arg("--version")
-        .output()
-        .map_err(|_| "Node is missing: install Node.js 20.19 or later, with npm")?;
-    Ok(())
+    let advice = "install Node.js 20.19 or later, with npm";
+    let version_of =
+        |tool| Command::new(tool).arg("--version").output().map_err(|_| format!("{tool} is missing: {advice}"));
+    let node = String::from_utf8(version_of("node")?.stdout)?;
+    let node = node.trim().trim_start_matches('v');
+    if node.split('.').map_while(|part| part.parse::<u32>().ok()).lt([20, 19]) {
+        return Err(format!("Node.js {node} is too old: {advice}").into());
+    }
+    Ok(version_of(NPM).map(drop)?)
 }
 
 fn run(command: &mut Command) -> Result {
@@ -93,12 +98,14 @@ fn copy(from: &Path, to: &Path) -> Result {
         .try_for_each(|entry| entry.map_err(Into::into).and_then(|e| copy(&e.path(), &to.join(e.file_name()))))
 }
 
-fn bundle(web: &Path, work: &Path, out: &Path) -> Result {
-    PAGE_SOURCES.iter().try_for_each(|name| copy(&web.join(name), &work.join(name)))?;
+fn bundle(root: &Path, work: &Path, out: &Path) -> Result {
+    PAGE_SOURCES.iter().try_for_each(|name| copy(&root.join("web").join(name), &work.join(name)))?;
     let (wanted, installed) = (work.join("package-lock.json"), work.join("node_modules/installed-from.json"));
     if fs::read(&installed).ok() != Some(fs::read(&wanted)?) {
         run(Command::new(NPM).args(["ci", "--omit=dev", "--no-audit", "--no-fund"]).current_dir(work))?;
         fs::copy(wanted, installed)?;
     }
-    run(Command::new(NPM).args(["run", "build", "--", "--emptyOutDir", "--outDir"]).arg(out).current_dir(work))
+    let mut vite = Command::new(NPM);
+    vite.args(["run", "build", "--", "--emptyOutDir", "--outDir"]).arg(out);
+    run(vite.env("BUILT_IN_MODELS", root.join("models")).current_dir(work))
 }

@@ -17,6 +17,8 @@ export default defineConfig({
     permissions: ["clipboard-read", "clipboard-write"],
     // The page then starts paused, which leaves the processor to the test.
     contextOptions: { reducedMotion: "reduce" },
+    // Every test would otherwise download the whole page for offline use.
+    serviceWorkers: "block",
     launchOptions: { executablePath },
   },
 });

@@ -1,4 +1,6 @@
 import { defineConfig, type Plugin } from "vite";
+import { compress } from "./build/compress.ts";
+import { smallFonts } from "./build/fonts.ts";
 
 const SERVER = `http://127.0.0.1:${process.env.PIPESCOPE_PORT ?? 8080}`;
 
@@ -11,7 +13,7 @@ const serverPage: Plugin = {
       const page = await (await fetch(SERVER)).text();
       const html = page
         .replace(/<link rel="stylesheet".*/g, "")
-        .replace(/src="\.\/assets\/[^"]*"/, 'src="/src/main.tsx"');
+        .replace(/"module" src="[^"]*"/, '"module" src="/src/main.tsx"');
       response.setHeader("content-type", "text/html").end(await vite.transformIndexHtml("/", html));
     });
   },
@@ -19,8 +21,15 @@ const serverPage: Plugin = {
 
 export default defineConfig({
   base: "./",
-  plugins: [serverPage],
-  server: { proxy: { "/models": SERVER, "/api": SERVER } },
+  plugins: [serverPage, smallFonts, compress],
+  server: { proxy: { "/models": SERVER, "/api": SERVER, "/assets": SERVER } },
   worker: { format: "es" },
-  build: { manifest: "manifest.json", rolldownOptions: { input: ["src/main.tsx", "src/catalogue.tsx"] } },
+  build: {
+    manifest: "manifest.json",
+    rolldownOptions: {
+      input: { main: "src/main.tsx", catalogue: "src/catalogue.tsx", "service-worker": "service-worker/main.ts" },
+      // A service worker's address must stay the same, and it governs only its own folder.
+      output: { entryFileNames: ({ name }) => (name === "service-worker" ? "[name].js" : "assets/[name]-[hash].js") },
+    },
+  },
 });

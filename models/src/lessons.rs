@@ -17,10 +17,16 @@ use crate::{CATALOGUE, Files, table, text};
 #[derive(Debug, Serialize, TS)]
 pub struct LessonEntry {
     pub name: String,
-    pub file: String,
     pub title: String,
     pub about: String,
     pub steps: usize,
+    pub text: String,
+}
+
+impl LessonEntry {
+    pub fn new(name: String, text: String, Lesson { title, about, steps, .. }: Lesson) -> Self {
+        Self { name, title, about, steps: steps.len(), text }
+    }
 }
 
 /// Without its number.
@@ -38,19 +44,27 @@ pub fn files() -> impl Iterator<Item = (String, String)> {
 
 pub fn entries() -> Vec<LessonEntry> {
     let entry = |(name, file): (String, String)| {
-        let Lesson { title, about, steps, .. } = Lesson::read(&text(&file)).expect("a test reads the lessons");
-        LessonEntry { name, file, title, about, steps: steps.len() }
+        let text = text(&file);
+        LessonEntry::new(name, text.to_string(), Lesson::read(&text).expect("a test reads the lessons"))
     };
     files().map(entry).collect()
 }
 
 /// Runs every step on the built-in models, and answers its question.
 pub fn work_out(lesson: &Lesson) -> Result<Vec<Worked>, Vec<Diagnostic>> {
+    work_out_on(lesson, &|name| Ok(text(&CATALOGUE.find(name)?.file).into_owned()))
+}
+
+/// `listed` gives the text of a model by its name.
+pub fn work_out_on(
+    lesson: &Lesson,
+    listed: &dyn Fn(&str) -> Result<String, Diagnostic>,
+) -> Result<Vec<Worked>, Vec<Diagnostic>> {
     let read = RefCell::new(BTreeMap::new());
     let tables = |isa: Isa| Rc::clone(read.borrow_mut().entry(isa.name()).or_insert_with(|| Rc::new(table(isa))));
     let models = |scenario: &Scenario| match &scenario.model_text {
         Some(own) => Ok(own.clone()),
-        None => Ok(text(&CATALOGUE.find(&scenario.model)?.file).into_owned()),
+        None => listed(&scenario.model),
     };
     let (mut worked, mut errors) = (Vec::new(), Vec::new());
     for step in &lesson.steps {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pipescope::http::{HostedModel, Opening, Site};
+use pipescope::http::{HostedModel, Kept, Opening, Site};
 use pipescope::store::SessionEntry;
 use pipescope_core::compare::{CompareReport, PairedRow};
 use pipescope_core::diagnostic::Diagnostic;
@@ -39,6 +39,7 @@ impl TypeVisitor for Declarations {
 fn main() {
     let mut declarations = Declarations::default();
     declarations.visit::<Site>();
+    declarations.visit::<Kept>();
     declarations.visit::<Opening>();
     declarations.visit::<SessionEntry>();
     declarations.visit::<HostedModel>();

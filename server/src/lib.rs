@@ -6,6 +6,7 @@ pub mod http;
 mod input;
 mod library;
 mod machine;
+mod owned_files;
 mod report;
 pub mod rooms;
 mod secret;

@@ -1,4 +1,4 @@
-//! The listed models: the built-in ones, and those in the operator's folder.
+//! The listed models and lessons: the built-in ones, and those in the operator's folder.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use pipescope_core::lesson::Lesson;
 use pipescope_core::limits;
 use pipescope_core::model::{Catalogue, CatalogueEntry};
 use pipescope_models::CATALOGUE;
+use pipescope_models::lessons::{self, LessonEntry};
 
 use crate::input::Input;
 use crate::{machine, secret};
@@ -18,8 +20,9 @@ const LOCAL: &str = "local";
 
 pub struct Library {
     pub catalogue: Catalogue,
-    /// Models, form tables and lessons, by their path under `/models/`.
+    /// Models and form tables, by their path under `/models/`.
     pub files: BTreeMap<String, File>,
+    pub lessons: Vec<LessonEntry>,
 }
 
 pub struct File {
@@ -36,10 +39,9 @@ impl File {
 impl Library {
     pub fn new(folder: Option<&Path>) -> Result<Self> {
         let tables = CATALOGUE.models.iter().filter_map(|entry| entry.isa.isa()).map(pipescope_models::table_file);
-        let lessons = pipescope_models::lessons::files().map(|(_, path)| path);
-        let paths = CATALOGUE.models.iter().map(|entry| entry.file.clone()).chain(tables).chain(lessons).unique();
+        let paths = CATALOGUE.models.iter().map(|entry| entry.file.clone()).chain(tables).unique();
         let files = paths.map(|path| (path.clone(), File::new(pipescope_models::text(&path)))).collect();
-        let mut library = Self { catalogue: CATALOGUE.clone(), files };
+        let mut library = Self { catalogue: CATALOGUE.clone(), files, lessons: lessons::entries() };
         for path in folder.map(model_files).transpose()?.unwrap_or_default() {
             library.add(&path)?;
         }
@@ -48,6 +50,23 @@ impl Library {
 
     pub fn by_hash(&self, hash: &str) -> Option<&File> {
         self.files.values().find(|file| file.hash == hash)
+    }
+
+    /// Checks the lessons in these files and folders, and lists them before the others.
+    pub fn add_lessons(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let files: Vec<PathBuf> = paths.iter().map(|path| lesson_files(path)).flatten_ok().try_collect()?;
+        for (at, path) in files.iter().enumerate() {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let name = lessons::name_of(&stem).to_owned();
+            let is_new = self.lessons.iter().all(|lesson| lesson.name != name);
+            ensure!(is_new, "{}: there is already a lesson named `{name}`; rename the file", path.display());
+            let input = Input::read(path, limits::LESSON_BYTES)?;
+            let lesson = Lesson::read(&input.text).map_err(|errors| input.errors(errors))?;
+            let listed = |model: &str| Ok(self.files[&self.catalogue.find(model)?.file].text.to_string());
+            lessons::work_out_on(&lesson, &listed).map_err(|errors| input.errors(errors))?;
+            self.lessons.insert(at, LessonEntry::new(name, input.text, lesson));
+        }
+        Ok(())
     }
 
     fn add(&mut self, path: &Path) -> Result<()> {
@@ -70,18 +89,33 @@ fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || "-_.".contains(c)
 }
 
-fn model_files(folder: &Path) -> Result<Vec<PathBuf>> {
+fn visible_entries(folder: &Path) -> Result<impl Iterator<Item = PathBuf>> {
     let entries = folder.read_dir().and_then(|entries| entries.map_ok(|entry| entry.path()).try_collect());
     let paths: Vec<PathBuf> = entries.with_context(|| format!("cannot read the folder {}", folder.display()))?;
-    let visible =
-        paths.into_iter().filter(|path| path.file_name().is_none_or(|name| name.as_encoded_bytes()[0] != b'.'));
-    let (models, others): (Vec<_>, Vec<_>) = visible
+    Ok(paths.into_iter().filter(|path| path.file_name().is_none_or(|name| name.as_encoded_bytes()[0] != b'.')))
+}
+
+fn has_extension(path: &Path, kinds: [&str; 2]) -> bool {
+    path.is_file() && path.extension().is_some_and(|own| kinds.iter().any(|kind| own.eq_ignore_ascii_case(kind)))
+}
+
+/// A folder's are in the order of the numbers that start their names.
+fn lesson_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let number = |file: &Path| file.file_name()?.to_str()?.split_once('-')?.0.parse::<u32>().ok();
+    let files = visible_entries(path)?.filter(|file| has_extension(file, ["md", "markdown"]));
+    let files = files.sorted_by_key(|file| (number(file), file.clone())).collect_vec();
+    ensure!(!files.is_empty(), "{} has no lesson in it: a lesson is a .md file", path.display());
+    Ok(files)
+}
+
+fn model_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (models, others): (Vec<_>, Vec<_>) = visible_entries(folder)?
         .map(|path| if path.is_dir() { path.join("gpgpusim.config") } else { path })
         .sorted()
-        .partition(|path| {
-            let is_kind = |kind| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
-            path.is_file() && (is_kind("toml") || is_kind("config"))
-        });
+        .partition(|path| has_extension(path, ["toml", "config"]));
     others
         .iter()
         .for_each(|path| tracing::warn!("{} is no .toml or .config file, so it is not hosted", path.display()));

@@ -2,7 +2,8 @@ import { expect } from "@playwright/test";
 import { test } from "./app";
 
 test("model files are compressed, and cached for good at their hashed address", async ({ request }) => {
-  const [, hash] = (await (await request.get("/")).text()).match(/"aarch64\/olympus\.toml":"(\w+)"/);
+  const [site] = (await (await request.get("/")).text()).match(/assets\/site-\w+\.js/);
+  const [, hash] = (await (await request.get(site)).text()).match(/"aarch64\/olympus\.toml":"(\w+)"/);
   const address = `/models/aarch64/olympus.toml?${hash}`;
   const response = await request.get(address, { headers: { "accept-encoding": "br" } });
   expect(response.headers()).toMatchObject({

@@ -6,7 +6,7 @@ import "./styles/catalogue.css";
 import { render } from "preact";
 import { IconButton } from "./panels/IconButton";
 import { Logo } from "./panels/Logo";
-import { ROOT } from "./server";
+import { HAS_SERVER, ROOT } from "./server";
 import { HostedModels } from "./share/HostedModels";
 import { restoreTheme, toggleTheme } from "./theme";
 
@@ -22,4 +22,4 @@ render(
   </>,
   document.querySelector("header") as Element,
 );
-render(<HostedModels />, document.getElementById("upload") as Element);
+if (HAS_SERVER) render(<HostedModels />, document.getElementById("upload") as Element);

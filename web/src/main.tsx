@@ -7,19 +7,20 @@ import "./styles/warps.css";
 import "./styles/model.css";
 import "./styles/embedded.css";
 
-import { effect } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import { render } from "preact";
 import { listenToKeys } from "./keys";
 import { Embedded, WholePage } from "./Layouts";
 import { followLesson } from "./lesson/state";
 import { takeTablegen } from "./model/state";
+import { prepareForOffline } from "./offline";
 import { Notices } from "./panels/Notices";
 import { restoreRoom } from "./room/membership";
 import { UnlessCovered } from "./room/slots";
 import { listenToDrops } from "./state/files";
 import { followHistory } from "./state/history";
 import { openAddress } from "./state/opening";
-import { startSimulating } from "./state/results";
+import { result, startSimulating } from "./state/results";
 import { work } from "./state/work";
 import { restoreTheme } from "./theme";
 
@@ -40,6 +41,8 @@ if ("embedded" in document.documentElement.dataset) {
   );
   listenToDrops();
   addEventListener("paste", takeTablegen, { capture: true });
+  const hasRun = computed(() => result.value !== undefined);
+  effect(() => void (hasRun.value && prepareForOffline()));
 }
 startSimulating();
 listenToKeys();

@@ -1,5 +1,9 @@
 /** The home page, under whatever path the server has. Every script is one folder below it. */
 export const ROOT = import.meta.url.replace(/[^/]+\/[^/]+$/, "");
+/** False in the copy that `pipescope export-site` writes, which has no sessions, rooms or hosted models. */
+export const HAS_SERVER = !("static" in document.documentElement.dataset);
+export const EMBEDDED_PAGE = ROOT + (HAS_SERVER ? "embed" : "embed/");
+export const CATALOGUE_PAGE = ROOT + (HAS_SERVER ? "models" : "models/");
 
 const PATIENCE_MS = 60_000;
 
@@ -23,7 +27,9 @@ export async function request(path: string, { method = "GET", key, json }: Optio
   const headers = { ...(key && { authorization: `Bearer ${key}` }), "content-type": "application/json" };
   const init = { method, headers, body: JSON.stringify(json), signal: AbortSignal.timeout(PATIENCE_MS) };
   const response = await fetch(ROOT + path, init).catch(() => {
-    throw new ServerError("the server cannot be reached");
+    throw new ServerError(
+      navigator.onLine ? "the server cannot be reached" : "the server cannot be reached while you are offline",
+    );
   });
   if (response.ok) return response;
   // A proxy answers in its own words.

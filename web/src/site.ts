@@ -1,13 +1,11 @@
 import type { CatalogueEntry, Opening, Site, Target } from "../generated/types";
 
-function written(id: string): string {
-  return document.getElementById(id)?.textContent ?? "null";
-}
+declare const SITE: Site;
 
-/** The models and examples, which the server wrote into the page. */
-export const site: Site = JSON.parse(written("site"));
+/** The models, examples and lessons, which a script of the server's has set. */
+export const site = SITE;
 /** The saved session that the address names. */
-export const opening: Opening | null = JSON.parse(written("opening"));
+export const opening: Opening | null = JSON.parse(document.getElementById("opening")?.textContent ?? "null");
 export const styleNonce = document.getElementById("site")?.nonce ?? "";
 
 export function catalogueEntry(name: string): CatalogueEntry | undefined {

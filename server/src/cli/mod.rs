@@ -4,6 +4,7 @@ mod analyze;
 mod compare;
 mod completions;
 mod export;
+mod export_site;
 mod flags;
 mod gpu;
 mod itinerary;
@@ -81,6 +82,8 @@ Examples:
     Model(model::Command),
     /// List lessons, or check them
     Lessons(lessons::Options),
+    /// Write a copy of the page that any web host can serve
+    ExportSite(export_site::Options),
     /// Find a reservation table's forbidden latencies and minimum average latency
     Itinerary(itinerary::Options),
     /// Print PTX kernels that measure each latency and interval with %clock
@@ -103,6 +106,7 @@ impl Command {
             Self::Models(options) => models::run(options),
             Self::Model(command) => model::run(command),
             Self::Lessons(options) => lessons::run(options),
+            Self::ExportSite(options) => export_site::run(options),
             Self::Itinerary(options) => itinerary::run(options),
             Self::Microbenchmarks => Ok(Output::Data(microbenchmarks::source())),
             Self::Completions(options) => completions::run(options),

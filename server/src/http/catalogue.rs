@@ -13,9 +13,8 @@ use serde_json::Value;
 
 use super::Shared;
 use super::error::{Error, blocking};
-use super::page::{self, Head};
+use super::page::{self, Head, Pages};
 use crate::library::Library;
-use crate::secret;
 
 /// By instruction set. Made on the first visit, since that reads every model.
 pub type Sheets = OnceLock<Vec<(&'static str, Vec<Sheet>)>>;
@@ -32,9 +31,16 @@ pub struct Sheet {
 
 #[derive(Template)]
 #[template(path = "catalogue.html")]
-struct Page<'a> {
+pub struct Page<'a> {
     head: Head<'a>,
     groups: &'a [(&'static str, Vec<Sheet>)],
+}
+
+impl<'a> Page<'a> {
+    pub fn new(pages: &'a Pages, root: &'a str, groups: &'a [(&'static str, Vec<Sheet>)]) -> Self {
+        let (title, description) = ("Models · Pipescope", "The CPUs and GPUs that Pipescope simulates.");
+        Self { head: Head { title, description, entry: &pages.catalogue, ..pages.head(root) }, groups }
+    }
 }
 
 fn cpu_parameters(model: &Model) -> Vec<(String, String)> {
@@ -72,7 +78,7 @@ fn sheet(library: &Library, entry: &CatalogueEntry) -> Option<Sheet> {
     })
 }
 
-fn sheets(library: &Library) -> Vec<(&'static str, Vec<Sheet>)> {
+pub fn sheets(library: &Library) -> Vec<(&'static str, Vec<Sheet>)> {
     let owners = library.catalogue.models.iter().filter(|entry| entry.borrows.is_none());
     let by_set = owners.filter_map(|entry| sheet(library, entry)).into_group_map_by(|sheet| sheet.entry.isa.title());
     by_set.into_iter().sorted_by_key(|(title, _)| title.to_lowercase()).collect()
@@ -80,14 +86,8 @@ fn sheets(library: &Library) -> Vec<(&'static str, Vec<Sheet>)> {
 
 pub async fn page(State(server): Shared) -> Result<Response, Error> {
     blocking(move || {
-        let head = Head {
-            title: "Models · Pipescope",
-            description: "The CPUs and GPUs that Pipescope simulates.",
-            root: "./",
-            entry: &server.pages.catalogue,
-        };
-        let groups = server.sheets.get_or_init(|| sheets(&server.library));
-        page::respond(&Page { head, groups }, &secret::new_key(), false)
+        let page = Page::new(&server.pages, "./", server.sheets.get_or_init(|| sheets(&server.library)));
+        page::respond(&page, &page.head, false)
     })
     .await
 }

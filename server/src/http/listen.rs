@@ -66,7 +66,7 @@ pub async fn serve(options: &Options) -> Result<()> {
         store,
         workers: Workers::new()?,
         throttle: Throttle::new(options.writes_per_minute, options.trust_proxy),
-        pages: Pages::new(&library)?,
+        pages: Pages::new(&library, true)?,
         sheets: Sheets::default(),
         public_url: options.public_url.clone(),
         library,

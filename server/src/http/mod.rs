@@ -10,8 +10,10 @@ mod listen;
 mod models;
 mod options;
 mod page;
+mod release;
 mod rooms;
 mod sessions;
+pub mod static_site;
 mod throttle;
 
 use std::sync::Arc;
@@ -32,7 +34,8 @@ use url::Url;
 pub use hosting::HostedModel;
 pub use listen::serve;
 pub use options::Options;
-pub use page::{Opening, Site};
+pub use page::Opening;
+pub use release::{Kept, Site};
 pub use rooms::Asked;
 
 use crate::library::Library;
@@ -77,6 +80,7 @@ fn router(server: Arc<Server>) -> Router {
         .route("/models/{*path}", get(models::file))
         .route("/model.schema.json", get(models::schema))
         .route("/assets/{*path}", get(assets::asset))
+        .route("/service-worker.js", get(assets::service_worker))
         .route("/healthz", get(health))
         .route("/api/models", get(models::list).post(hosting::upload))
         .route("/api/models/{hash}", get(hosting::read).delete(hosting::delete))

@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use super::Shared;
-use super::assets::FOREVER;
+use super::assets::{self, FOREVER};
 
 pub async fn list(State(server): Shared) -> Response {
     Json(&server.library.catalogue).into_response()
@@ -29,6 +29,9 @@ pub async fn file(
     let caching = [(header::CACHE_CONTROL, lifetime), (header::ETAG, &tag)];
     Ok(match request.get(header::IF_NONE_MATCH) {
         Some(known) if *known == tag => (StatusCode::NOT_MODIFIED, caching).into_response(),
-        _ => (caching, file.text.clone()).into_response(),
+        _ => {
+            let body = assets::compressed(&file.hash, &request).unwrap_or_else(|| file.text.clone().into_response());
+            (caching, [(header::CONTENT_TYPE, "text/plain; charset=utf-8")], body).into_response()
+        }
     })
 }

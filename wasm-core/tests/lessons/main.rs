@@ -13,10 +13,9 @@ fn checked(text: &str) -> Result<Vec<Worked>, String> {
 #[test]
 fn every_built_in_lesson_runs_and_accepts_its_own_answers() {
     for entry in lessons::entries() {
-        let steps =
-            checked(&pipescope_models::text(&entry.file)).unwrap_or_else(|error| panic!("{}: {error}", entry.file));
+        let steps = checked(&entry.text).unwrap_or_else(|error| panic!("{}: {error}", entry.name));
         let judgements: Vec<_> = steps.iter().filter_map(|step| step.judgement.as_ref()).collect();
-        assert!(!entry.about.is_empty() && !judgements.is_empty(), "{} lacks a summary or a question", entry.file);
-        assert!(judgements.iter().all(|judgement| judgement.is_right), "{}", entry.file);
+        assert!(!entry.about.is_empty() && !judgements.is_empty(), "{} lacks a summary or a question", entry.name);
+        assert!(judgements.iter().all(|judgement| judgement.is_right), "{}", entry.name);
     }
 }

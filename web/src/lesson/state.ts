@@ -4,9 +4,9 @@ import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Answer, Diagnostic, Judgement, Lesson, LessonStep, Scenario, View, Worked } from "../../generated/types";
 import { messageOf } from "../format";
 import { sideTab } from "../model/state";
-import { ROOT, request } from "../server";
+import { ROOT } from "../server";
 import { latestOnly } from "../simulator/client";
-import { filePath, site } from "../site";
+import { site } from "../site";
 import { setAddress } from "../state/history";
 import { failure } from "../state/notice";
 import { admit } from "../state/opening";
@@ -154,16 +154,16 @@ function refusal(error: unknown): { problems: Diagnostic[] } {
   return { problems: [{ message: messageOf(error), span: null, fix: null }] };
 }
 
-async function builtIn(wanted: string): Promise<string> {
+function builtIn(wanted: string): string {
   const entry = site.lessons.find((entry) => entry.name === wanted);
-  if (!entry) throw new Error(`this server has no lesson \`${wanted}\``);
-  return (await request(filePath(entry.file))).text();
+  if (!entry) throw new Error(`this site has no lesson \`${wanted}\``);
+  return entry.text;
 }
 
 const read = latestOnly(async ([wanted, own]: [string | undefined, string | undefined]) => {
   let text = own ?? "";
   const fetched = async () => {
-    if (wanted) text = await builtIn(wanted);
+    if (wanted) text = builtIn(wanted);
     return readLesson(text);
   };
   const outcome = await fetched().catch(refusal);

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { CopyField } from "../controls/copying";
 import { Dialog } from "../panels/Dialog";
+import { HAS_SERVER } from "../server";
 import { hostModel, modelLink } from "../share/hosting";
 import { useAttempt } from "../share/parts";
 import { TITLE_LENGTH } from "../share/SessionList";
@@ -52,14 +53,16 @@ function Save() {
           Download
         </button>
       </div>
-      <div class="row">
-        <span class="hint">
-          Hosted on this server, it has a link of its own. It is unlisted, and you can delete it in the catalogue.
-        </span>
-        <button type="button" disabled={busy} onClick={() => attempt("The model was not hosted", host)}>
-          Host the model
-        </button>
-      </div>
+      {HAS_SERVER && (
+        <div class="row">
+          <span class="hint">
+            Hosted on this server, it has a link of its own. It is unlisted, and you can delete it in the catalogue.
+          </span>
+          <button type="button" disabled={busy} onClick={() => attempt("The model was not hosted", host)}>
+            Host the model
+          </button>
+        </div>
+      )}
       {link.value && <CopyField label="Link to the model" text={link.value} autofocus />}
       {left.value.length > 0 && (
         <p role="status">

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { CatalogueEntry } from "../../generated/types";
 import { clamp } from "../format";
-import { ROOT } from "../server";
+import { CATALOGUE_PAGE } from "../server";
 import { FileButton } from "../share/parts";
 import { site, targetTitle } from "../site";
 import { openModelFile } from "../state/files";
@@ -90,7 +90,7 @@ function Search({ close }: { close: () => void }) {
       {found.length === 0 && <p class="hint">No model matches.</p>}
       <div class="row">
         <span class="hint">
-          The <a href={`${ROOT}models`}>catalogue</a> has every model's parameters, units and file. Your own model file
+          The <a href={CATALOGUE_PAGE}>catalogue</a> has every model's parameters, units and file. Your own model file
           or <code>gpgpusim.config</code> stays in this browser.
         </span>
         <FileButton label="Open your own…" onPick={(file) => openModelFile(file).then(close)} />

@@ -2,7 +2,7 @@ import { batch, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { RoomEntry } from "../../generated/types";
 import { moment } from "../format";
-import { request } from "../server";
+import { HAS_SERVER, request } from "../server";
 import { ownKey, storedKeys } from "../share/keys";
 import { useAttempt } from "../share/parts";
 import { door, isInviting, membership } from "./membership";
@@ -21,7 +21,7 @@ export function RoomEntrance({ close }: { close: () => void }) {
   // Links and files are shared without the server too, so its absence is no error here.
   useEffect(
     () =>
-      void Promise.all(storedKeys().map(roomsOf)).then(
+      void Promise.all(HAS_SERVER ? storedKeys().map(roomsOf) : []).then(
         (all) => (rooms.value = all.flat()),
         () => {},
       ),
@@ -41,8 +41,12 @@ export function RoomEntrance({ close }: { close: () => void }) {
     <>
       <h3>Live room</h3>
       <div class="row entrance">
-        <span class="hint">Students follow your screen on their own devices, and answer your questions.</span>
-        {!membership.value && (
+        <span class="hint">
+          {HAS_SERVER
+            ? "Students follow your screen on their own devices, and answer your questions."
+            : "A room needs a Pipescope server, and this site has none. You can still present your screen."}
+        </span>
+        {HAS_SERVER && !membership.value && (
           <>
             <button type="button" disabled={busy} onClick={() => attempt("No room was opened", open)}>
               Open a room

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import type { SessionEntry } from "../../generated/types";
 import { CopyField } from "../controls/copying";
 import { Dialog } from "../panels/Dialog";
-import { ROOT } from "../server";
+import { HAS_SERVER, ROOT } from "../server";
 import { playing } from "../state/playback";
 import { work } from "../state/work";
 import { useAttempt } from "./parts";
@@ -11,11 +11,11 @@ import { SessionList, TITLE_LENGTH } from "./SessionList";
 import { Embedding, useFragment } from "./ShareDialog";
 import { ownParent, save, sessionLink, sessions } from "./sessions";
 
-function UnsavedLink() {
+function UnsavedLink({ why }: { why: string }) {
   const { fragment, alert } = useFragment();
   return (
     <>
-      <p>Your work is still here. This longer link holds all of it, and needs no save:</p>
+      <p>{why}</p>
       {alert || <CopyField label="Link" text={fragment && `${ROOT}#${fragment}`} />}
     </>
   );
@@ -73,7 +73,7 @@ function Save() {
             </button>
           </form>
           {alert || <p class="hint">{about}</p>}
-          {alert && <UnsavedLink />}
+          {alert && <UnsavedLink why="Your work is still here. This longer link holds all of it, and needs no save:" />}
         </>
       )}
       <SessionList />
@@ -81,10 +81,19 @@ function Save() {
   );
 }
 
+function SaveWithoutServer() {
+  return (
+    <div class="sharing">
+      <UnsavedLink why="This site has no server to store sessions. Keep this link, which holds all of your work:" />
+      <p class="hint">Share also gives it as a file.</p>
+    </div>
+  );
+}
+
 export function SaveDialog() {
   return (
     <Dialog title="Save" button="Save" shortcut="S">
-      {() => <Save />}
+      {() => (HAS_SERVER ? <Save /> : <SaveWithoutServer />)}
     </Dialog>
   );
 }

@@ -4,7 +4,7 @@ import { CopyField } from "../controls/copying";
 import { count } from "../format";
 import { Dialog } from "../panels/Dialog";
 import { RoomEntrance } from "../room/RoomEntrance";
-import { ROOT } from "../server";
+import { EMBEDDED_PAGE, HAS_SERVER, ROOT } from "../server";
 import { openFile } from "../state/files";
 import { cycle, playing } from "../state/playback";
 import { change, scenario, work } from "../state/work";
@@ -44,10 +44,10 @@ function Share({ close }: { close: () => void }) {
       <p class="hint">
         It holds the code, the settings and this picture at cycle {cycle}. Nothing is stored on the server.
         {link.length > SAFE_LENGTH &&
-          ` At ${count(link.length, "character")}, mail or chat may cut it: Save gives a short one.`}
+          ` At ${count(link.length, "character")}, mail or chat may cut it: ${HAS_SERVER ? "Save gives a short one" : "send the file instead"}.`}
       </p>
       {noLink || <CopyField label="Link" text={fragment && link} autofocus />}
-      {model_text !== null && (
+      {HAS_SERVER && model_text !== null && (
         <div class="row">
           <span class="hint">The link holds your model too. Hosting the model makes it shorter.</span>
           <button
@@ -62,7 +62,7 @@ function Share({ close }: { close: () => void }) {
       <RoomEntrance close={close} />
       <h3>Slides and course pages</h3>
       <p class="hint">A compact view that readers can play and inspect.</p>
-      <Embedding address={`${ROOT}embed#${fragment}`} />
+      <Embedding address={`${EMBEDDED_PAGE}#${fragment}`} />
       <h3>File</h3>
       <div class="row">
         <span class="hint">

@@ -1,7 +1,8 @@
 // Finds the text of the model that a Scenario names.
 
 import type { Isa } from "../../generated/types";
-import { request, ServerError } from "../server";
+import { keepForOffline } from "../offline";
+import { HAS_SERVER, request, ServerError } from "../server";
 import { simulator } from "../simulator/client";
 import type { Forms } from "../simulator/worker";
 import { catalogueEntry, filePath, listedHash } from "../site";
@@ -9,9 +10,18 @@ import type { Machine, ModelChoice } from "./work";
 
 const fetched = new Map<string, string>();
 
+async function download(path: string): Promise<string> {
+  const response = await request(path).catch((error: ServerError) => {
+    throw error.status ? error : new ServerError(`this browser has not used the model yet, and ${error.message}`);
+  });
+  const text = await response.text();
+  keepForOffline(path);
+  return text;
+}
+
 /** For an address whose content never changes. */
 async function fetchText(path: string): Promise<string> {
-  const text = fetched.get(path) ?? (await (await request(path)).text());
+  const text = fetched.get(path) ?? (await download(path));
   fetched.set(path, text);
   return text;
 }
@@ -24,7 +34,7 @@ export async function loadModel({
 }: ModelChoice): Promise<{ text: string; hash: string | null }> {
   if (model_text !== null) return { text: model_text, hash: null };
   const [entry, today = null] = [catalogueEntry(model), listedHash(model)];
-  if (model_hash !== null && model_hash !== today) {
+  if (HAS_SERVER && model_hash !== null && model_hash !== today) {
     try {
       return { text: await fetchText(`api/models/${encodeURIComponent(model_hash)}`), hash: model_hash };
     } catch (error) {

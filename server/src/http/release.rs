@@ -1,0 +1,82 @@
+//! One version of the page with its models and lessons: what the page is told of it, and what a browser keeps.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use itertools::Itertools;
+use pipescope_core::assembly::isa::Isa;
+use pipescope_core::assume::Rule;
+use pipescope_core::limits;
+use pipescope_core::model::{CatalogueEntry, Target};
+use pipescope_models::lessons::LessonEntry;
+use pipescope_models::{EXAMPLES, Example};
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::assets;
+use crate::library::Library;
+use crate::secret;
+
+/// What the page is told of the server.
+#[derive(Serialize, TS)]
+pub struct Site<'a> {
+    models: &'a [CatalogueEntry],
+    /// What models run, each with its title.
+    targets: Vec<(Target, &'static str)>,
+    examples: &'a [Example],
+    lessons: &'a [LessonEntry],
+    /// Of each model file and table, by its path.
+    hashes: BTreeMap<&'a str, &'a str>,
+    /// The keys of a Scenario's `set` that switch a rule.
+    rules: Vec<&'static str>,
+    scenario_bytes: u32,
+}
+
+/// What the service worker keeps. The paths start at the home page.
+#[derive(Serialize, TS)]
+pub struct Kept<'a> {
+    /// Every page of this release holds it.
+    id: &'a str,
+    /// The scripts, styles, fonts and wasm.
+    assets: Vec<&'a str>,
+    /// The script that sets `SITE`.
+    site: &'a str,
+    has_server: bool,
+}
+
+pub struct Release {
+    /// It changes with any file of the bundle, any model and any lesson.
+    pub id: String,
+    pub site_path: String,
+    pub site_script: String,
+    pub service_worker: String,
+}
+
+fn short_hash(text: &str) -> String {
+    secret::hash(text)[..16].to_owned()
+}
+
+impl Release {
+    pub fn new(library: &Library, has_server: bool) -> Result<Self> {
+        let targets = Isa::ALL.iter().copied().map(Target::Isa).chain([Target::Ptx]);
+        let site = serde_json::to_string(&Site {
+            models: &library.catalogue.models,
+            targets: targets.map(|isa| (isa, isa.title())).collect(),
+            examples: &EXAMPLES,
+            lessons: &library.lessons,
+            rules: Rule::ALL.map(Rule::name).into(),
+            hashes: library.files.iter().map(|(path, file)| (path.as_str(), file.hash.as_str())).collect(),
+            scenario_bytes: limits::SCENARIO_BYTES as u32,
+        })?;
+        let site_script = format!("var SITE = {site};\n");
+        let site_path = format!("assets/site-{}.js", short_hash(&site_script));
+        let paths = assets::files().map(|(path, _)| path).collect_vec();
+        let id = short_hash(&format!("{site_path} {}", paths.join(" ")));
+        // Offline, the system's fonts stand in for the large ones with accented letters.
+        let assets = paths.iter().map(AsRef::as_ref).filter(|path: &&str| !path.contains("-latin-")).collect();
+        let kept = Kept { id: &id, assets, site: &site_path, has_server };
+        let service_worker =
+            format!("const KEPT = {};\n{}", serde_json::to_string(&kept)?, assets::service_worker_code()?);
+        Ok(Self { id, site_path, site_script, service_worker })
+    }
+}

@@ -1,0 +1,25 @@
+// The page's side of the service worker, which is in web/service-worker.
+
+import { ROOT } from "./server";
+
+let registration: ServiceWorkerRegistration | undefined;
+const usedModels = new Set<string>();
+
+function handOver(paths: Iterable<string>): void {
+  for (const path of paths) registration?.active?.postMessage(path);
+}
+
+/** For a model or table that has been loaded from an address with its hash. */
+export function keepForOffline(path: string): void {
+  usedModels.add(path);
+  handOver([path]);
+}
+
+/** Call it once the page runs: the worker then finds most files in the browser's cache, and delays none. */
+export async function prepareForOffline(): Promise<void> {
+  // There is none over plain HTTP from another machine, or where storage is denied. The page then needs its server.
+  const workers = navigator.serviceWorker as ServiceWorkerContainer | undefined;
+  workers?.addEventListener("controllerchange", () => handOver(usedModels));
+  registration = await workers?.register(`${ROOT}service-worker.js`).catch(() => undefined);
+  handOver(usedModels);
+}
