@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -62,26 +62,32 @@ fn run(command: &mut Command) -> Result {
         .ok_or_else(|| format!("`{}` failed; its output is below", command.get_program().display()).into())
 }
 
+/// `core` holds everything, and `first` only what the opening page needs.
 fn build_wasm(root: &Path, work: &Path) -> Result {
-    let profile = if env::var("PROFILE")? == "release" { "wasm" } else { "wasm-dev" };
+    if env::var("PROFILE")? == "release" {
+        let build = |name, profile, flags| compile(root, work, name, profile, flags).map_err(|error| error.to_string());
+        return Ok(thread::scope(|scope| {
+            let first = scope.spawn(|| build("first", "wasm-first", &["--no-default-features"]));
+            build("core", "wasm", &[]).and(first.join().expect("it returns its errors"))
+        })?);
+    }
+    // To save a compilation, `first` is a copy. An empty custom section keeps the bundler from merging the two.
+    compile(root, work, "core", "wasm-dev", &[])?;
+    let at = |name: &str| work.join("generated").join(name);
+    fs::write(at("first_bg.wasm"), [fs::read(at("core_bg.wasm"))?, b"\0\x06\x05first".to_vec()].concat())?;
+    fs::write(at("first.js"), fs::read_to_string(at("core.js"))?.replace("core_bg.wasm", "first_bg.wasm"))?;
+    copy(&at("core.d.ts"), &at("first.d.ts"))
+}
+
+fn compile(root: &Path, work: &Path, name: &str, profile: &str, flags: &[&str]) -> Result {
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args([
-        "rustc",
-        "--locked",
-        "-p",
-        "pipescope-core",
-        "--crate-type",
-        "cdylib",
-        "--profile",
-        profile,
-        "--target",
-        TARGET,
-    ]);
+    cargo.args(["rustc", "--locked", "-p", "pipescope-core", "--crate-type", "cdylib"]);
+    cargo.args(["--profile", profile, "--target", TARGET]).args(flags);
     // These are meant for the host, or for clippy.
     cargo.env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTFLAGS").env_remove("RUSTC_WORKSPACE_WRAPPER");
     run(cargo.arg("--target-dir").arg(work.join("cargo")).current_dir(root))?;
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen.input_path(work.join("cargo").join(TARGET).join(profile).join("pipescope_core.wasm")).out_name("core");
+    bindgen.input_path(work.join("cargo").join(TARGET).join(profile).join("pipescope_core.wasm")).out_name(name);
     bindgen.web(true)?.typescript(true).omit_default_module_path(false).remove_name_section(true);
     Ok(bindgen.generate(work.join("generated"))?)
 }

@@ -33,7 +33,7 @@ test("after one visit the page works without its server, and a new release repla
   await page.goto(link);
   await expect(app.verdict).toContainText("2.0 cycles per iteration");
   await app.button("Schedule").click();
-  await expect(app.region("Your order")).toContainText("fmla");
+  await expect(page.getByText(/not in this browser yet/).first()).toBeVisible();
   await app.button("Pipeline").click();
   await app.chooseModel("cortex-a55");
   await expect(page.getByText(/has not used the model yet, and the server cannot be reached/).first()).toBeVisible();
@@ -47,11 +47,13 @@ test("after one visit the page works without its server, and a new release repla
   const old = await site();
   const second = await start("--port", port, "--models", models);
   await page.goto(`${root}?model=toy`);
-  await expect.poll(() => kept(page)).toMatch(/(?=.*olympus\.toml)(?=.*toy\.toml)/);
+  await expect.poll(() => kept(page)).toMatch(/(?=.*olympus\.toml)(?=.*toy\.toml)(?=.*core_bg)/);
   await second.stop();
   await page.goto(link);
   await expect(app.verdict).toContainText("2.0 cycles per iteration");
   expect(await site()).not.toBe(old);
+  await app.button("Schedule").click();
+  await expect(app.region("Your order")).toContainText("fmla");
 });
 
 test("an exported site works from plain files under any path, and offline", async ({ page }) => {
@@ -89,7 +91,7 @@ test("an exported site works from plain files under any path, and offline", asyn
   await app.press("Escape", "n");
   await page.getByRole("button", { name: "Our first week" }).click();
   await expect(app.verdict).toContainText("5.0 cycles per iteration");
-  await expect.poll(() => kept(page)).toMatch(/(?=.*olympus\.toml)(?=.*toy\.toml)(?=.*forms\.txt)/);
+  await expect.poll(() => kept(page)).toMatch(/(?=.*olympus\.toml)(?=.*toy\.toml)(?=.*forms\.txt)(?=.*core_bg)/);
   expect(missed).toEqual([]);
 
   server.close().closeAllConnections();

@@ -78,8 +78,9 @@ async function usedModels(): Promise<Set<string>> {
 
 /** If a page or an asset fails, the release before stays in charge, and the next visit tries again. */
 async function install(): Promise<void> {
+  const isUpdate = self.registration.active !== null;
   await Promise.all(PAGES.map(async ([, page]) => keepPage(page, await fetch(ROOT + page, { cache: "no-cache" }))));
-  await Promise.all([KEPT.site, ...KEPT.assets].map((path) => keepFile(path)));
+  await Promise.all([KEPT.site, ...KEPT.first, ...(isUpdate ? KEPT.later : [])].map((path) => keepFile(path)));
   await Promise.allSettled([...(await usedModels())].map(keepModel));
   await self.skipWaiting();
 }
@@ -88,10 +89,17 @@ async function install(): Promise<void> {
 async function activate(): Promise<void> {
   await Promise.all((await earlierCaches()).slice(0, -1).map((name) => caches.delete(name)));
   await self.clients.claim();
+  // The page may have loaded these before this worker could see it.
+  const keepIfLoaded = async (path: string) => {
+    const response = await fetch(ROOT + path, { cache: "only-if-cached", mode: "same-origin" });
+    if (response.ok) await (await caches.open(CACHE)).put(ROOT + path, response);
+  };
+  await Promise.allSettled(KEPT.later.map(keepIfLoaded));
 }
 
 /** The server's page if it answers, so that a new release shows at once. */
 async function visit(event: FetchEvent, page: string): Promise<Response> {
+  event.waitUntil(Promise.allSettled(KEPT.later.map((path) => keepFile(path))));
   const kept = await (await caches.open(CACHE)).match(ROOT + page);
   const fresh = fetch(event.request, { cache: "no-cache" }).then((response) => {
     if (page === CATALOGUE) event.waitUntil(keepPage(page, response.clone()).catch(() => {}));
@@ -103,6 +111,17 @@ async function visit(event: FetchEvent, page: string): Promise<Response> {
   // The page that stands in for a session does not hold it, so a session is worth any wait.
   const late = new Promise<Response>((resolve) => page.endsWith("offline") || setTimeout(resolve, PATIENCE_MS, kept));
   return Promise.race([fresh.catch(() => kept), late]);
+}
+
+async function load(event: FetchEvent, path: string): Promise<Response> {
+  const kept = await caches.match(ROOT + path);
+  if (kept) return kept;
+  const response = await fetch(event.request);
+  if (response.ok && KEPT.later.includes(path)) {
+    const copy = response.clone();
+    event.waitUntil(caches.open(CACHE).then((cache) => cache.put(ROOT + path, copy)));
+  }
+  return response;
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));
@@ -117,6 +136,6 @@ self.addEventListener("fetch", (event) => {
     const page = address === CATALOGUE ? CATALOGUE : PAGES.find(([kind]) => kind.test(address))?.[1];
     if (page !== undefined) event.respondWith(visit(event, page));
   } else if (path.startsWith("assets/") || HASHED_MODEL.test(path)) {
-    event.respondWith(caches.match(url).then((kept) => kept ?? fetch(event.request)));
+    event.respondWith(load(event, path));
   }
 });

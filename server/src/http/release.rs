@@ -17,6 +17,9 @@ use super::assets;
 use crate::library::Library;
 use crate::secret;
 
+/// In the names of what the first visit does without: the whole core, and the fonts' accented letters.
+const LATER: [&str; 2] = ["/core_bg-", "-latin-"];
+
 /// What the page is told of the server.
 #[derive(Serialize, TS)]
 pub struct Site<'a> {
@@ -37,8 +40,10 @@ pub struct Site<'a> {
 pub struct Kept<'a> {
     /// Every page of this release holds it.
     id: &'a str,
-    /// The scripts, styles, fonts and wasm.
-    assets: Vec<&'a str>,
+    /// The assets that are kept on the first visit.
+    first: Vec<&'a str>,
+    /// Those that are kept when they are first used, or else on the second visit.
+    later: Vec<&'a str>,
     /// The script that sets `SITE`.
     site: &'a str,
     has_server: bool,
@@ -72,9 +77,9 @@ impl Release {
         let site_path = format!("assets/site-{}.js", short_hash(&site_script));
         let paths = assets::files().map(|(path, _)| path).collect_vec();
         let id = short_hash(&format!("{site_path} {}", paths.join(" ")));
-        // Offline, the system's fonts stand in for the large ones with accented letters.
-        let assets = paths.iter().map(AsRef::as_ref).filter(|path: &&str| !path.contains("-latin-")).collect();
-        let kept = Kept { id: &id, assets, site: &site_path, has_server };
+        let is_later = |path: &&str| LATER.iter().any(|name| path.contains(name));
+        let (later, first) = paths.iter().map(AsRef::as_ref).partition(is_later);
+        let kept = Kept { id: &id, first, later, site: &site_path, has_server };
         let service_worker =
             format!("const KEPT = {};\n{}", serde_json::to_string(&kept)?, assets::service_worker_code()?);
         Ok(Self { id, site_path, site_script, service_worker })

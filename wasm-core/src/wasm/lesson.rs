@@ -8,13 +8,8 @@ use super::{thrown, to_js};
 use crate::assembly::isa::Isa;
 use crate::assembly::table::Table;
 use crate::diagnostic::Diagnostic;
-use crate::lesson::{Answer, Exercise, Lesson, Scene, glossary};
+use crate::lesson::{Answer, Exercise, Lesson, Scene};
 use crate::scenario::Scenario;
-
-#[wasm_bindgen(js_name = glossary, unchecked_return_type = "Types.Term[]")]
-pub fn terms() -> Result<JsValue, JsError> {
-    to_js(&*glossary::TERMS)
-}
 
 #[wasm_bindgen(js_name = readLesson, unchecked_return_type = "Types.Lesson")]
 pub fn read_lesson(text: &str) -> Result<JsValue, JsValue> {

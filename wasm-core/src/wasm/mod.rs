@@ -1,11 +1,16 @@
 //! The core as the page's worker calls it. Where a Scenario does not run, an array of `Diagnostic` is thrown.
 
 mod cpu;
+#[cfg(feature = "every-view")]
 mod edit;
+#[cfg(feature = "every-view")]
 mod experiment;
+#[cfg(feature = "every-view")]
 mod gpu;
+#[cfg(feature = "every-view")]
 mod lesson;
 mod scenario;
+#[cfg(feature = "every-view")]
 mod schedule;
 
 use serde::Serialize;

@@ -1,6 +1,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::{thrown, to_js};
+use crate::lesson::glossary;
 use crate::scenario::{AnyModel, Scenario};
 
 #[wasm_bindgen(js_name = readScenario, unchecked_return_type = "Types.Scenario")]
@@ -15,4 +16,9 @@ pub fn read_scenario(json: &str) -> Result<JsValue, JsValue> {
 pub fn describe_model(text: &str, name: &str) -> Result<JsValue, JsValue> {
     let model = AnyModel::read(text, name).map_err(thrown)?;
     Ok(to_js(&(model.target(), model.title()))?)
+}
+
+#[wasm_bindgen(js_name = glossary, unchecked_return_type = "Types.Term[]")]
+pub fn terms() -> Result<JsValue, JsError> {
+    to_js(&*glossary::TERMS)
 }

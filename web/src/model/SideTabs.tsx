@@ -3,6 +3,7 @@
 import { effect, signal } from "@preact/signals";
 import { useKeys } from "../keys";
 import { Tabs } from "../panels/Tabs";
+import { simulator } from "../simulator/client";
 import { tryOpening } from "../state/notice";
 import { changedKeys, editedEntry, sideTab } from "./state";
 
@@ -11,7 +12,7 @@ const editor = signal<typeof import("./ModelEditor")>();
 effect(() => {
   if (sideTab.value === "Source" || editor.peek()) return;
   void tryOpening("The model's editor", async () => {
-    editor.value = await import("./ModelEditor");
+    [editor.value] = await Promise.all([import("./ModelEditor"), simulator.loadCore()]);
   });
 });
 

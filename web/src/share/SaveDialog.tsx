@@ -83,7 +83,7 @@ function Save() {
 
 function SaveWithoutServer() {
   return (
-    <div class="sharing">
+    <div class="rows">
       <UnsavedLink why="This site has no server to store sessions. Keep this link, which holds all of your work:" />
       <p class="hint">Share also gives it as a file.</p>
     </div>

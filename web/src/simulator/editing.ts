@@ -2,6 +2,7 @@
 
 import * as core from "../../generated/core";
 import type { Diagnostic, Isa, Scenario, Target } from "../../generated/types";
+import type { Machines } from "./cores";
 
 /** A model's file, with the Scenario that changes it. */
 export interface Edited {
@@ -13,9 +14,9 @@ export interface Edited {
 export type Checked<T> = { value: T } | { error: Diagnostic };
 
 /** Its tables must have been sent. */
-export function editing(modelOf: (name: string, text: string) => core.Model, tables: Map<Isa, core.Table>) {
-  const table = (isa: Target) => tables.get(isa as Isa) as core.Table;
-  const cpu = ({ scenario, text, isa }: Edited) => [modelOf(scenario.model, text), table(isa)] as const;
+export function editing(machines: Machines<core.Model, core.Table>) {
+  const table = (isa: Target) => machines.table(isa as Isa);
+  const cpu = ({ scenario, text, isa }: Edited) => [machines.model(scenario.model, text), table(isa)] as const;
   const checked = <T>(read: () => T): Checked<T> => {
     try {
       return { value: read() };

@@ -2,16 +2,17 @@
 
 import { type Model, type Table, Workbench } from "../../generated/core";
 import type { Diagnostic, Isa, ModuloView, Scenario, ScheduleOverview, ScheduleSettings } from "../../generated/types";
+import type { Machines } from "./cores";
 
 const SLICE_MS = 80;
 
-export function scheduling(modelOf: (name: string, text: string) => Model, tables: Map<Isa, Table>) {
+export function scheduling(machines: Machines<Model, Table>) {
   /** The last that could be set up. */
   let bench: Workbench | undefined;
   return {
     schedule(scenario: Scenario, model: string, isa: Isa): { overview: ScheduleOverview } | { refusal: Diagnostic[] } {
       try {
-        const next = new Workbench(scenario, modelOf(scenario.model, model), tables.get(isa) as Table);
+        const next = new Workbench(scenario, machines.model(scenario.model, model), machines.table(isa));
         bench?.free();
         bench = next;
         return { overview: next.overview() };

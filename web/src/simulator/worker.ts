@@ -1,16 +1,7 @@
 // Runs the core off the page's thread. The trace stays here; the page asks for the part that it shows.
 
-import init, {
-  describeModel,
-  GpuJob,
-  type GpuRun,
-  type GpuViewer,
-  glossary,
-  Model,
-  readScenario,
-  Table,
-  Viewer,
-} from "../../generated/core";
+import * as core from "../../generated/core";
+import init, { describeModel, glossary, Model, readScenario, Table, Viewer } from "../../generated/first";
 import type {
   Diagnostic,
   ExportFormat,
@@ -25,6 +16,7 @@ import type {
   WavefrontOverview,
   WavefrontReport,
 } from "../../generated/types";
+import { forms, loadCore, machines, withCore } from "./cores";
 import { editing } from "./editing";
 import { scheduling } from "./scheduling";
 import { refusing, serve } from "./serve";
@@ -53,35 +45,26 @@ export interface Forms {
 
 const SLICE_CYCLES = 20_000;
 
-const tables = new Map<Isa, Table>();
-let lastModel: { name: string; text: string; model: Model } | undefined;
+const first = machines({ Model, Table });
+const whole = machines({ Model: core.Model, Table: core.Table });
 /** The last run that succeeded. */
 let loop: Viewer | undefined;
-let kernel: GpuViewer | undefined;
+let kernel: core.GpuViewer | undefined;
 /** A kernel that has not finished. */
-let launched: { run: GpuRun; setup: GpuSetup } | undefined;
+let launched: { run: core.GpuRun; setup: GpuSetup } | undefined;
 
 function refusal(message: string): Diagnostic[] {
   return [{ message, span: null, fix: null }];
 }
 
-function modelOf(name: string, text: string): Model {
-  if (lastModel?.name !== name || lastModel.text !== text) {
-    const model = new Model(text, name);
-    lastModel?.model.free();
-    lastModel = { name, text, model };
-  }
-  return lastModel.model;
-}
-
-function keep(viewers: { loop?: Viewer; kernel?: GpuViewer }): void {
+function keep(viewers: { loop?: Viewer; kernel?: core.GpuViewer }): void {
   loop?.free();
   kernel?.free();
   ({ loop, kernel } = viewers);
 }
 
 function runLoop(scenario: Scenario, model: string, isa: Isa): Outcome {
-  const viewer = new Viewer(scenario, modelOf(scenario.model, model), tables.get(isa) as Table);
+  const viewer = new Viewer(scenario, first.model(scenario.model, model), first.table(isa));
   keep({ loop: viewer });
   const [overview, waves] = [viewer.overview(), viewer.wavefronts()];
   const report = overview.report.wavefronts;
@@ -101,7 +84,7 @@ function outcomeOf(work: () => Step, setup?: GpuSetup): Step {
 }
 
 function launch(scenario: Scenario, model: string): Step {
-  const job = new GpuJob(scenario, model);
+  const job = new core.GpuJob(scenario, model);
   const setup = job.setup();
   const step = outcomeOf(() => {
     launched = { run: job.start(), setup };
@@ -122,19 +105,23 @@ function advance(): Step {
 }
 
 const simulator = {
-  ...editing(modelOf, tables),
-  ...scheduling(modelOf, tables),
+  ...withCore(editing(whole)),
+  ...withCore(scheduling(whole)),
   glossary: () => refusing(glossary),
   readScenario: (json: string) => refusing(() => readScenario(json)),
   describeModel(text: string, name: string) {
     const [isa, title] = refusing(() => describeModel(text, name));
     return { isa, title };
   },
-  addTable({ isa, forms }: Forms) {
-    tables.set(isa, new Table(isa, forms));
-  },
+  addTable: (table: Forms) => void forms.set(table.isa, table.forms),
+  loadCore,
   run: (scenario: Scenario, model: string, isa: Target) =>
-    outcomeOf(() => (isa === "ptx" ? launch(scenario, model) : runLoop(scenario, model, isa))),
+    isa === "ptx"
+      ? loadCore().then(
+          () => outcomeOf(() => launch(scenario, model)),
+          ({ message }): Step => ({ diagnostics: refusal(message) }),
+        )
+      : outcomeOf(() => runLoop(scenario, model, isa)),
   advance: () => outcomeOf(advance, launched?.setup),
   cancel: ({ cycles }: Progress) =>
     outcomeOf(() => {
@@ -144,7 +131,7 @@ const simulator = {
   /** Whether the code runs on this model. The run on screen stays. */
   accepts(scenario: Scenario, model: string, isa: Isa): boolean {
     try {
-      new Viewer({ ...scenario, iterations: 1 }, modelOf(scenario.model, model), tables.get(isa) as Table).free();
+      new Viewer({ ...scenario, iterations: 1 }, first.model(scenario.model, model), first.table(isa)).free();
       return true;
     } catch (error) {
       if (Array.isArray(error)) return false;
