@@ -12,7 +12,7 @@ const serverPage: Plugin = {
       if (!/^\/(join(\?.*)?)?$/.test(request.url ?? "")) return next();
       const page = await (await fetch(SERVER)).text();
       const html = page
-        .replace(/<link rel="stylesheet".*/g, "")
+        .replace(/<link rel="(stylesheet|modulepreload)".*/g, "")
         .replace(/"module" src="[^"]*"/, '"module" src="/src/main.tsx"');
       response.setHeader("content-type", "text/html").end(await vite.transformIndexHtml("/", html));
     });
@@ -23,7 +23,13 @@ export default defineConfig({
   base: "./",
   plugins: [serverPage, smallFonts, compress],
   server: { proxy: { "/models": SERVER, "/api": SERVER, "/assets": SERVER } },
-  worker: { format: "es" },
+  worker: {
+    format: "es",
+    // Named after its folder, by which the server knows the one that the opening page needs.
+    rolldownOptions: {
+      output: { entryFileNames: ({ facadeModuleId }) => `assets/${facadeModuleId?.split(/[/\\]/).at(-2)}-[hash].js` },
+    },
+  },
   build: {
     manifest: "manifest.json",
     rolldownOptions: {

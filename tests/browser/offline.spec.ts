@@ -38,7 +38,7 @@ test("after one visit the page works without its server, and a new release repla
   await app.chooseModel("cortex-a55");
   await expect(page.getByText(/has not used the model yet, and the server cannot be reached/).first()).toBeVisible();
   await page.goto(session);
-  await expect(page.getByRole("alert")).toContainText("kept on the server, which cannot be reached");
+  await expect(page.getByText("kept on the server, which cannot be reached")).toBeVisible();
 
   const models = test.info().outputPath();
   copyFileSync(inRepository("tests/fixtures/toy.toml"), `${models}/toy.toml`);

@@ -31,6 +31,7 @@ const PAGES: [address: RegExp, page: string][] = KEPT.has_server
     ];
 /** It is kept only once it has been visited. */
 const CATALOGUE = KEPT.has_server ? "models" : "models/";
+const WHOLE_CORE = KEPT.later.find((path) => path.endsWith(".wasm"));
 const HASHED_MODEL = /^(?:models\/[^?]+\?|api\/models\/)([0-9a-f]{64})$/;
 
 function pathOf(url: string): string {
@@ -89,17 +90,24 @@ async function install(): Promise<void> {
 async function activate(): Promise<void> {
   await Promise.all((await earlierCaches()).slice(0, -1).map((name) => caches.delete(name)));
   await self.clients.claim();
-  // The page may have loaded these before this worker could see it.
-  const keepIfLoaded = async (path: string) => {
-    const response = await fetch(ROOT + path, { cache: "only-if-cached", mode: "same-origin" });
-    if (response.ok) await (await caches.open(CACHE)).put(ROOT + path, response);
-  };
-  await Promise.allSettled(KEPT.later.map(keepIfLoaded));
+}
+
+/** It is large, so it waits for a second visit, or until the page has loaded most of it anyway. */
+async function keepTheRest(): Promise<void> {
+  await Promise.allSettled(KEPT.later.map((path) => keepFile(path)));
+}
+
+/** The page may have loaded the whole core before this worker could see it. */
+async function keepTheRestIfNeeded(): Promise<void> {
+  const options = { cache: "only-if-cached", mode: "same-origin" } as const;
+  const loaded = await fetch(ROOT + WHOLE_CORE, options).catch(() => undefined);
+  await loaded?.body?.cancel();
+  if (loaded?.ok) await keepTheRest();
 }
 
 /** The server's page if it answers, so that a new release shows at once. */
 async function visit(event: FetchEvent, page: string): Promise<Response> {
-  event.waitUntil(Promise.allSettled(KEPT.later.map((path) => keepFile(path))));
+  event.waitUntil(keepTheRest());
   const kept = await (await caches.open(CACHE)).match(ROOT + page);
   const fresh = fetch(event.request, { cache: "no-cache" }).then((response) => {
     if (page === CATALOGUE) event.waitUntil(keepPage(page, response.clone()).catch(() => {}));
@@ -117,16 +125,15 @@ async function load(event: FetchEvent, path: string): Promise<Response> {
   const kept = await caches.match(ROOT + path);
   if (kept) return kept;
   const response = await fetch(event.request);
-  if (response.ok && KEPT.later.includes(path)) {
-    const copy = response.clone();
-    event.waitUntil(caches.open(CACHE).then((cache) => cache.put(ROOT + path, copy)));
-  }
+  if (path === WHOLE_CORE) event.waitUntil(keepTheRest());
   return response;
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
-self.addEventListener("message", (event) => event.waitUntil(keepModel(event.data)));
+self.addEventListener("message", (event) =>
+  event.waitUntil(Promise.all([keepModel(event.data), keepTheRestIfNeeded()])),
+);
 self.addEventListener("fetch", (event) => {
   const { url, method, mode } = event.request;
   if (method !== "GET" || !url.startsWith(ROOT)) return;

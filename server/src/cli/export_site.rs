@@ -29,9 +29,9 @@ pub fn run(options: &Options) -> Result<Output> {
     owned_files::replace(&options.dir, &files)?;
     let megabytes = files.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() as f64 / 1e6;
     let dir = options.dir.display();
-    Ok(Output::Report(format!(
+    Ok(Output::Report(vec![format!(
         "The site is in {dir}: {} files, {megabytes:.0} MB. Copy the folder to any web host, under any path.\n\
          To try it here, run `python3 -m http.server` in it and open http://localhost:8000/\n",
         files.len()
-    )))
+    )]))
 }

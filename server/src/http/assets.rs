@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -23,30 +23,41 @@ const SCRIPT: &str = "text/javascript; charset=utf-8";
 struct Bundle;
 
 /// An entry of Vite's manifest.
-#[derive(Clone, Deserialize)]
-pub struct Chunk {
-    pub file: String,
+#[derive(Deserialize)]
+struct Chunk {
+    file: String,
     #[serde(default)]
-    pub css: Vec<String>,
+    css: Vec<String>,
     #[serde(default)]
     imports: Vec<String>,
 }
 
-/// The script that `source` became, with the styles of all that it imports.
-pub fn entry(source: &str) -> Result<Chunk> {
-    let manifest = Bundle::get("manifest.json").context("the page was built without a manifest")?;
-    let chunks: HashMap<String, Chunk> = serde_json::from_slice(&manifest.data)?;
-    let entry = chunks.get(source).with_context(|| format!("the page was built without {source}"))?;
-    Ok(Chunk { css: styles(source, &chunks, &mut HashSet::new()), ..entry.clone() })
+/// What a page loads as it starts.
+#[derive(Default)]
+pub struct Entry {
+    /// The scripts that its own imports, however indirectly, and then its own.
+    pub scripts: Vec<String>,
+    pub styles: Vec<String>,
 }
 
-/// Those of its imports, however indirect, and then its own.
-fn styles<'a>(name: &'a str, chunks: &'a HashMap<String, Chunk>, seen: &mut HashSet<&'a str>) -> Vec<String> {
-    if !seen.insert(name) {
-        return Vec::new();
+impl Entry {
+    pub fn new(source: &str) -> Result<Self> {
+        let manifest = Bundle::get("manifest.json").context("the page was built without a manifest")?;
+        let chunks: HashMap<String, Chunk> = serde_json::from_slice(&manifest.data)?;
+        ensure!(chunks.contains_key(source), "the page was built without {source}");
+        let mut entry = Self::default();
+        entry.add(source, &chunks, &mut HashSet::new());
+        Ok(entry)
     }
-    let imported = chunks[name].imports.iter().flat_map(|import| styles(import, chunks, seen));
-    imported.chain(chunks[name].css.clone()).collect()
+
+    fn add<'a>(&mut self, name: &'a str, chunks: &'a HashMap<String, Chunk>, seen: &mut HashSet<&'a str>) {
+        if seen.insert(name) {
+            let Chunk { file, css, imports } = &chunks[name];
+            imports.iter().for_each(|import| self.add(import, chunks, seen));
+            self.scripts.push(file.clone());
+            self.styles.extend_from_slice(css);
+        }
+    }
 }
 
 /// Each with its path, which holds a hash of its content.

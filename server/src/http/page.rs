@@ -10,7 +10,7 @@ use axum::response::{Html, IntoResponse, Response};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::assets::{self, Chunk};
+use super::assets::Entry;
 use super::error::{Error, blocking};
 use super::release::Release;
 use super::sessions::Session;
@@ -33,8 +33,8 @@ pub enum Opening {
 
 /// The parts that are the same for every request.
 pub struct Pages {
-    app: Chunk,
-    pub catalogue: Chunk,
+    app: Entry,
+    pub catalogue: Entry,
     pub release: Release,
     has_server: bool,
 }
@@ -45,7 +45,7 @@ pub struct Head<'a> {
     pub description: &'a str,
     /// The way from this page up to the home page: relative, so that it works under any path.
     pub root: &'a str,
-    pub entry: &'a Chunk,
+    pub entry: &'a Entry,
     pub release: &'a Release,
     pub has_server: bool,
     /// Admits the styles that the editor makes.
@@ -73,10 +73,11 @@ pub struct Page<'a> {
 
 impl Pages {
     pub fn new(library: &Library, has_server: bool) -> Result<Self> {
+        let app = Entry::new("src/main.tsx")?;
         Ok(Self {
-            app: assets::entry("src/main.tsx")?,
-            catalogue: assets::entry("src/catalogue.tsx")?,
-            release: Release::new(library, has_server)?,
+            catalogue: Entry::new("src/catalogue.tsx")?,
+            release: Release::new(library, &app, has_server)?,
+            app,
             has_server,
         })
     }

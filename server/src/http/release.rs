@@ -13,12 +13,12 @@ use pipescope_models::{EXAMPLES, Example};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::assets;
+use super::assets::{self, Entry};
 use crate::library::Library;
 use crate::secret;
 
-/// In the names of what the first visit does without: the whole core, and the fonts' accented letters.
-const LATER: [&str; 2] = ["/core_bg-", "-latin-"];
+/// In the names of what the opening page loads beside its scripts and styles: its worker, wasm and fonts.
+const OPENING: [&str; 3] = ["/simulator-", "/first_bg-", "-common-"];
 
 /// What the page is told of the server.
 #[derive(Serialize, TS)]
@@ -40,9 +40,9 @@ pub struct Site<'a> {
 pub struct Kept<'a> {
     /// Every page of this release holds it.
     id: &'a str,
-    /// The assets that are kept on the first visit.
+    /// The assets that the opening page loads.
     first: Vec<&'a str>,
-    /// Those that are kept when they are first used, or else on the second visit.
+    /// The others, which wait until the whole core is needed, or for a second visit.
     later: Vec<&'a str>,
     /// The script that sets `SITE`.
     site: &'a str,
@@ -62,7 +62,7 @@ fn short_hash(text: &str) -> String {
 }
 
 impl Release {
-    pub fn new(library: &Library, has_server: bool) -> Result<Self> {
+    pub fn new(library: &Library, app: &Entry, has_server: bool) -> Result<Self> {
         let targets = Isa::ALL.iter().copied().map(Target::Isa).chain([Target::Ptx]);
         let site = serde_json::to_string(&Site {
             models: &library.catalogue.models,
@@ -77,8 +77,11 @@ impl Release {
         let site_path = format!("assets/site-{}.js", short_hash(&site_script));
         let paths = assets::files().map(|(path, _)| path).collect_vec();
         let id = short_hash(&format!("{site_path} {}", paths.join(" ")));
-        let is_later = |path: &&str| LATER.iter().any(|name| path.contains(name));
-        let (later, first) = paths.iter().map(AsRef::as_ref).partition(is_later);
+        let is_first = |path: &&str| {
+            app.scripts.iter().chain(&app.styles).any(|own| own == path)
+                || OPENING.iter().any(|name| path.contains(name))
+        };
+        let (first, later) = paths.iter().map(AsRef::as_ref).partition(is_first);
         let kept = Kept { id: &id, first, later, site: &site_path, has_server };
         let service_worker =
             format!("const KEPT = {};\n{}", serde_json::to_string(&kept)?, assets::service_worker_code()?);

@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import type { Collisions } from "../../generated/types";
 import { count } from "../format";
+import { tryOpening } from "../state/notice";
 import type * as Layout from "./layout";
 
 /** A diagram with more arrows than this is a tangle, and is listed instead. */
@@ -11,8 +12,12 @@ const MOST_DRAWN = 60;
 
 const layout = signal<typeof Layout>();
 
+async function loadLayout(): Promise<void> {
+  layout.value = await import("./layout");
+}
+
 function Drawing({ collisions: { states, minimum } }: { collisions: Collisions }) {
-  useEffect(() => void import("./layout").then((loaded) => (layout.value = loaded)), []);
+  useEffect(() => void (layout.value ?? tryOpening("The state diagram", loadLayout)), []);
   const placed = useMemo(() => layout.value?.layOut(states), [layout.value, states]);
   if (!placed) return null;
   const fastest = (from: number) => minimum?.latencies[minimum.states.indexOf(from)] ?? 0;

@@ -12,7 +12,8 @@ const editor = signal<typeof import("./ModelEditor")>();
 effect(() => {
   if (sideTab.value === "Source" || editor.peek()) return;
   void tryOpening("The model's editor", async () => {
-    [editor.value] = await Promise.all([import("./ModelEditor"), simulator.loadCore()]);
+    await simulator.loadCore();
+    editor.value = await import("./ModelEditor");
   });
 });
 
