@@ -4,6 +4,8 @@ mod amdgpu;
 mod analyses;
 mod arm;
 mod checker;
+#[path = "../common/mod.rs"]
+mod common;
 mod errors;
 mod hardware;
 mod input;
@@ -18,6 +20,7 @@ mod x86;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use common::{TABLES, config, job};
 use itertools::Itertools;
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::{Access, Table};
@@ -29,9 +32,6 @@ use pipescope_models::{CATALOGUE, EXAMPLES, Example};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| pipescope_models::table(Isa::Aarch64));
 
-static TABLES: LazyLock<HashMap<Isa, Table>> =
-    LazyLock::new(|| Isa::ALL.iter().map(|isa| (*isa, pipescope_models::table(*isa))).collect());
-
 fn examples() -> impl Iterator<Item = &'static Example> {
     // The textbook machines have tests of their own.
     let is_taught = |example: &Example| {
@@ -42,12 +42,6 @@ fn examples() -> impl Iterator<Item = &'static Example> {
 
 fn cpus() -> impl Iterator<Item = &'static CatalogueEntry> {
     CATALOGUE.models.iter().filter(|entry| entry.isa.isa().is_some())
-}
-
-fn job(scenario: &Scenario) -> Result<Job, Vec<Diagnostic>> {
-    let model = pipescope_models::model(&scenario.model)?;
-    let table = &TABLES[&model.isa];
-    Job::new(scenario, model, table)
 }
 
 /// The first region, with every iteration traced.

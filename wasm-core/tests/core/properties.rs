@@ -14,6 +14,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::checker::Checker;
+use crate::config;
 use crate::{TABLE, TABLES};
 
 /// `A`, `B` and `C` stand for register numbers.
@@ -105,10 +106,6 @@ fn scenario() -> impl Strategy<Value = (usize, Scenario)> {
         let set = settings.into_iter().flatten().chain(fixed).map(|(name, value)| (name.to_owned(), value)).collect();
         (model, Scenario { set, assume, iterations, ..Scenario::new(&MODELS[model].name, lines.concat()) })
     })
-}
-
-pub fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
 }
 
 proptest! {

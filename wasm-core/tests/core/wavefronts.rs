@@ -72,7 +72,7 @@ fn only_a_gpu_has_wavefronts_and_only_so_many() {
 }
 
 proptest! {
-    #![proptest_config(crate::properties::config(24))]
+    #![proptest_config(crate::config(24))]
 
     #[test]
     fn units_are_shared_and_every_cycle_has_its_cause(

@@ -119,7 +119,7 @@ fn an_extension_that_the_cpu_lacks_is_refused_unless_llvm_mca_is_assumed() {
 }
 
 proptest! {
-    #![proptest_config(crate::properties::config(300))]
+    #![proptest_config(crate::config(300))]
 
     #[test]
     fn mangled_text_is_read_or_refused_within_its_line(

@@ -1,5 +1,7 @@
 //! Changing a machine: by key, in its file, and from TableGen.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod files;
 mod form;
 mod keys;
@@ -8,6 +10,7 @@ mod tablegen;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use common::{TABLES, job_on};
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
@@ -17,9 +20,6 @@ use pipescope_core::scenario::Scenario;
 use pipescope_models::CATALOGUE;
 
 const TOY: &str = include_str!("../../../tests/fixtures/toy.toml");
-
-static TABLES: LazyLock<HashMap<Isa, Table>> =
-    LazyLock::new(|| Isa::ALL.iter().map(|isa| (*isa, pipescope_models::table(*isa))).collect());
 
 fn text_of(model: &str) -> String {
     CATALOGUE.find(model).map_or(TOY.into(), |entry| pipescope_models::text(&entry.file)).into_owned()
@@ -33,9 +33,7 @@ fn scenario(model: &str, set: &str, source: &str) -> Scenario {
 }
 
 fn run_on(text: &str, scenario: &Scenario) -> Result<Report, Vec<Diagnostic>> {
-    let model = Model::read(text, Some(&scenario.model))?;
-    let table = &TABLES[&model.isa];
-    let job = Job::new(scenario, model, table)?;
+    let job = job_on(Model::read(text, Some(&scenario.model))?, scenario)?;
     Ok(job.run(&job.regions[0], 0)?.report)
 }
 

@@ -8,7 +8,7 @@ use pipescope_core::view::Viewer;
 use proptest::prelude::*;
 
 use crate::checker::Checker;
-use crate::{config, model, pace, picture, table, try_run};
+use crate::{TABLES, config, model, pace, picture, try_run};
 
 const MULTIPLY: &str = "fmul.d fa0, fa1, fa2";
 
@@ -70,7 +70,7 @@ fn the_simulator_is_greedy_unless_the_code_keeps_the_distance() {
 #[test]
 fn the_views_show_each_stage_in_its_cycle() {
     let (model, scenario) = (model("reservation-table"), Scenario { iterations: 1, ..Scenario::new("", MULTIPLY) });
-    let viewer = Viewer::new(&scenario, model.clone(), &table(model.isa)).unwrap();
+    let viewer = Viewer::new(&scenario, model.clone(), &TABLES[&model.isa]).unwrap();
     let lanes = viewer.occupancy(0, 8, 1).split_off(1);
     let marks = lanes.iter().map(|lane| lane.iter().map(|held| held.to_string()).join("")).collect_vec();
     assert_eq!(marks, ["10000101", "01010000", "00101010"]);

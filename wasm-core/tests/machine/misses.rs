@@ -7,7 +7,7 @@ use pipescope_core::view::Viewer;
 use proptest::prelude::*;
 
 use crate::checker::Checker;
-use crate::{config, model, pace, picture, table, try_run};
+use crate::{TABLES, config, model, pace, picture, try_run};
 
 const COUNT: &str = "top:; subs x0, x0, #1; b.ne top";
 
@@ -43,7 +43,7 @@ fn the_bubble_follows_a_mispredicted_branch() {
 fn the_inspector_follows_the_bubble_back_to_its_branch() {
     let (model, set) = (model("neoverse-n1"), [("Mispredict.3".to_owned(), "1".to_owned())].into());
     let scenario = Scenario { set, ..Scenario::new("", COUNT.replace("; ", "\n")) };
-    let chain = Viewer::new(&scenario, model.clone(), &table(model.isa)).unwrap().inspect(2, u32::MAX).unwrap().chain;
+    let chain = Viewer::new(&scenario, model.clone(), &TABLES[&model.isa]).unwrap().inspect(2, u32::MAX).unwrap().chain;
     assert_eq!((chain[0].cause, chain[1].line), (Some(CauseKind::Mispredict), 3));
 }
 

@@ -11,7 +11,8 @@ use pipescope_core::schedule::report::Strategy as Pass;
 use proptest::prelude::*;
 
 use crate::checker::Machine;
-use crate::properties::{aarch64, config, other};
+use crate::config;
+use crate::properties::{aarch64, other};
 use crate::scheduler;
 
 const LIVE_OUT: [&str; 3] = ["x1", "x4", "v4"];

@@ -1,6 +1,8 @@
 //! The passes, from source text to source text, on the built-in models.
 
 mod checker;
+#[path = "../common/mod.rs"]
+mod common;
 mod graph;
 mod list;
 mod loop_properties;
@@ -11,6 +13,7 @@ mod text;
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
+use common::{TABLES, config, model};
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
@@ -18,14 +21,6 @@ use pipescope_core::model::Model;
 use pipescope_core::scenario::Scenario;
 use pipescope_core::schedule::Scheduler;
 use pipescope_core::schedule::settings::ScheduleSettings;
-
-static TABLES: LazyLock<HashMap<Isa, Table>> =
-    LazyLock::new(|| Isa::ALL.iter().map(|isa| (*isa, pipescope_models::table(*isa))).collect());
-
-fn model(name: &str) -> Model {
-    static READ: LazyLock<Mutex<HashMap<String, Model>>> = LazyLock::new(Mutex::default);
-    READ.lock().unwrap().entry(name.to_owned()).or_insert_with(|| pipescope_models::model(name).unwrap()).clone()
-}
 
 /// `; ` stands for the end of a line.
 fn scenario(model: &str, source: &str, iterations: u32, settings: ScheduleSettings) -> Scenario {

@@ -11,6 +11,7 @@ use pipescope_core::schedule::{Scheduler, list};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::config;
 use crate::{checker, scheduler};
 
 /// `A`, `B` and `C` stand for the numbers of data registers, `P` for a pointer's, and `N` for an offset.
@@ -97,10 +98,6 @@ const OTHERS: &[(&str, &[&str])] = &[
     ("skylake", X86),
     ("gfx900", AMDGPU),
 ];
-
-pub fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
-}
 
 fn lines(templates: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
     let fields = (prop::sample::select(templates), prop::array::uniform3(4..8), 0..checker::POINTERS, 0..3);

@@ -1,6 +1,8 @@
 //! The textbook machines: the books' tables, each convention, the live tables, and execution.
 
 mod books;
+#[path = "../common/mod.rs"]
+mod common;
 mod conventions;
 mod execution;
 mod properties;
@@ -9,6 +11,7 @@ mod views;
 
 use std::sync::LazyLock;
 
+use common::job;
 use itertools::Itertools;
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
@@ -17,7 +20,7 @@ use pipescope_core::execute::Execution;
 use pipescope_core::run::{Job, Run};
 use pipescope_core::scenario::Scenario;
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| pipescope_models::table(Isa::Riscv64));
+static TABLE: LazyLock<Table> = LazyLock::new(|| common::TABLES[&Isa::Riscv64].clone());
 
 const MACHINES: [&str; 5] = ["five-stage", "scoreboard", "tomasulo", "dual-issue", "small-ooo"];
 
@@ -31,10 +34,6 @@ fn scenario(machine: &str, source: &str) -> Scenario {
     let set = words.iter().filter_map(|word| word.split_once('=')).map(|(key, value)| (key.into(), value.into()));
     let plain = Scenario::new(words[0], source.replace("; ", "\n"));
     Scenario { iterations: 1, execute: words.contains(&"execute"), set: set.collect(), ..plain }
-}
-
-fn job(scenario: &Scenario) -> Result<Job, Vec<Diagnostic>> {
-    Job::new(scenario, pipescope_models::model(&scenario.model)?, &TABLE)
 }
 
 fn executed(machine: &str, source: &str) -> Execution {
