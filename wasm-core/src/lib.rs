@@ -19,6 +19,7 @@ pub mod gpu;
 pub mod itinerary;
 pub mod lesson;
 pub mod limits;
+mod lists;
 pub mod model;
 pub mod program;
 pub mod run;

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::syntax::{Definitions, Syntax, Token, TokenKind};
 use super::table::{Table, mnemonic_of};
 use crate::diagnostic::{Diagnostic, Span, nearest};
+use crate::lists::Lists;
 
 pub fn unknown(table: &Table, written: &Syntax, text: &str, span: Span) -> Diagnostic {
     if let Some(cause) = table.isa.cause_of_refusal(written) {
@@ -35,7 +36,7 @@ pub fn unknown(table: &Table, written: &Syntax, text: &str, span: Span) -> Diagn
     let closest = forms.iter().copied().min_by_key(|known| distance(&form, known)).unwrap_or_default();
     let usage = format!("the nearest form is `{}`", readable(closest).replace("b.cond", mnemonic));
     let theirs = parts(closest);
-    let keywords = forms.iter().flat_map(|form| parts(form)).unique().collect_vec();
+    let keywords = forms.iter().flat_map(|form| parts(form)).distinct().collect_vec();
     let is_word = |token: &Token| {
         token.shape().trim_start_matches('%').eq_ignore_ascii_case(text[token.span.clone()].trim_start_matches('%'))
     };

@@ -12,6 +12,7 @@ pub mod isa;
 pub mod lines;
 pub mod listing;
 mod margin;
+mod meaning;
 pub mod recognise;
 pub mod regions;
 pub mod riscv;

@@ -8,6 +8,7 @@ use super::expression::is_local_label;
 use super::listing::{Listing, Marker};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
+use crate::lists::{self, Lists};
 
 pub const WHOLE_TEXT: &str = "whole text";
 
@@ -75,7 +76,7 @@ fn marked(listing: &Listing) -> Result<Vec<Region>, Diagnostic> {
         let limit = limits::SOURCE_INSTRUCTIONS;
         return Err(Diagnostic::new(format!("the regions together have more than the limit of {limit} instructions")));
     }
-    ranges.sort_by_key(|(begin, _)| begin.span.line);
+    lists::order_by_key(&mut ranges, |(begin, _)| begin.span.line);
     let region = |(begin, end): (&Marker, usize)| match end - begin.before {
         0 => Err(Diagnostic::at(begin.span, "this region holds no instruction")),
         length if length > limits::REGION_INSTRUCTIONS => Err(too_long(length)),
@@ -133,7 +134,7 @@ fn innermost_loops(listing: &Listing) -> Result<Vec<Region>, Diagnostic> {
         targets.iter().enumerate().filter_map(|(last, first)| Some((first.filter(|first| *first <= last)?, last)));
     let mut loops: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     let mut steps = 0;
-    for (first, last) in backward.sorted_by_key(|(first, last)| last - first) {
+    for (first, last) in backward.ordered_by_key(|(first, last)| last - first) {
         if loops.range(first..=last).next().is_none() {
             loops.extend(body(listing, &targets, first, last, &mut steps).map(|body| (first, body)));
         }

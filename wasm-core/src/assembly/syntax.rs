@@ -44,6 +44,14 @@ impl Token {
         matches!(self.kind, TokenKind::Register { .. } | TokenKind::Immediate(_) | TokenKind::AddressNumber(_))
     }
 
+    pub fn register(&self) -> Option<Register> {
+        if let TokenKind::Register { register, .. } = self.kind { Some(register) } else { None }
+    }
+
+    pub fn is_mark(&self, mark: char) -> bool {
+        self.kind == TokenKind::Punctuation(mark)
+    }
+
     pub fn shape(&self) -> String {
         match &self.kind {
             TokenKind::Register { shape, .. } => shape.clone(),
@@ -97,7 +105,11 @@ impl Syntax {
 
     /// Which token is the first `mark`.
     pub fn position(&self, mark: char) -> Option<usize> {
-        self.tokens.iter().position(|token| token.kind == TokenKind::Punctuation(mark))
+        self.tokens.iter().position(|token| token.is_mark(mark))
+    }
+
+    pub fn last_position(&self, mark: char) -> Option<usize> {
+        self.tokens.iter().rposition(|token| token.is_mark(mark))
     }
 
     pub fn values(&self) -> Vec<Value> {

@@ -8,6 +8,7 @@ use super::matching::{Edit, Pair};
 use super::side::Side;
 use crate::analysis::words;
 use crate::experiment::{Finished, Simulated, latency_of};
+use crate::lists::Lists;
 use crate::model::Key;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
@@ -61,7 +62,7 @@ pub(super) fn differing(sides: &[Side; 2]) -> Vec<Choice> {
     let (title, other) = (a.model_title(), b.model_title());
     let is_revised = title == other && a.subject.model_text != b.subject.model_text;
     let model = choice("Model", title.to_owned(), format!("{other}{}", if is_revised { ", another file" } else { "" }));
-    let keys = a.subject.scenario.set.keys().chain(b.subject.scenario.set.keys()).sorted().dedup();
+    let keys = a.subject.scenario.set.keys().chain(b.subject.scenario.set.keys()).ordered().dedup();
     let set = keys.map(|key| choice(key, value(a, key), value(b, key)));
     let rest = settings(a).into_iter().zip(settings(b)).map(|((name, a), (_, b))| choice(name, a, b));
     std::iter::once(model).chain(set).chain(rest).filter(|choice| choice.a != choice.b).collect()

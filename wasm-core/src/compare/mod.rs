@@ -19,6 +19,7 @@ pub use side::SideLine;
 use crate::analysis::{rounded, words};
 use crate::diagnostic::Diagnostic;
 use crate::experiment::{Finished, Measure};
+use crate::lists::Lists;
 use crate::textbook::Engine;
 use crate::trace::CauseKind;
 use matching::Pair;
@@ -108,7 +109,7 @@ impl Comparer {
         let lines = matching::lines(a, b);
         let paired_lines = [0, 1].map(|side| {
             let places = lines.iter().enumerate().filter_map(|(place, (pair, _))| Some((pair[side]?, place)));
-            places.sorted().map(|(_, place)| place).collect()
+            places.ordered().map(|(_, place)| place).collect()
         });
         Ok(Self { pairs: rows::pair(&sides, &paired_lines), sides, lines, paired_lines })
     }
@@ -155,7 +156,7 @@ impl Comparer {
         let (a, b) = (self.sides[0].waits()?, self.sides[1].waits()?);
         let of =
             |waits: &[(CauseKind, f64)], cause| waits.iter().find(|wait| wait.0 == cause).map_or(0.0, |wait| wait.1);
-        let causes = a.iter().chain(&b).map(|(cause, _)| *cause).unique();
+        let causes = a.iter().chain(&b).map(|(cause, _)| *cause).distinct();
         Some(causes.map(|cause| PairedWait { cause, a: of(&a, cause), b: of(&b, cause) }).collect())
     }
 

@@ -10,6 +10,7 @@ use ts_rs::TS;
 use crate::analysis::rounded;
 use crate::experiment::{Finished, Simulated};
 use crate::export::recording::Recording;
+use crate::lists::Lists;
 use crate::trace::{CauseKind, Cycle, Row, Trace};
 use crate::view::timeline::{self, TimelineRow};
 use crate::wavefronts::Wavefronts;
@@ -202,7 +203,7 @@ impl Side {
 fn by_line(runs: Vec<SideLine>) -> (Vec<SideLine>, Vec<usize>) {
     let key = |run: &SideLine| (run.line, run.text.clone());
     let groups = runs.iter().into_group_map_by(|run| key(run));
-    let keys = runs.iter().map(key).unique().sorted_by_key(|(line, _)| *line).collect_vec();
+    let keys = runs.iter().map(key).distinct().ordered_by_key(|(line, _)| *line).collect_vec();
     let place_of: HashMap<_, _> = keys.iter().zip(0..).collect();
     let lines = keys.iter().map(|key| {
         let mut line = groups[key][0].clone();

@@ -1,7 +1,5 @@
 //! A model's file with a Scenario's changes written into it. Comments and layout stay.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 use serde::Serialize;
 use toml_edit::{Item, TableLike};
@@ -13,9 +11,7 @@ use crate::assume::Rule;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::model::{GpuModel, canonical, is_toml};
 use crate::model::{Figure, Figures, Key, Model, Unedited};
-use crate::scenario::Scenario;
-
-pub(super) type Set = BTreeMap<String, String>;
+use crate::scenario::{Scenario, Set};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Rewritten {

@@ -11,6 +11,7 @@ use crate::analysis::words;
 use crate::assembly::table::Table;
 use crate::diagnostic::{Diagnostic, Span, nearest};
 use crate::limits;
+use crate::lists::Lists;
 use crate::model::settings::{Section, spell};
 use crate::model::{Key, Model, Parameters};
 
@@ -144,14 +145,14 @@ impl Pasted {
         let (found, unknown): (Vec<_>, Vec<_>) =
             names.map(|name| (name, predicates::features(name, &known))).partition(|(_, found)| !found.is_empty());
         if !unknown.is_empty() {
-            let names = unknown.iter().map(|(name, _)| name).unique().join("`, `");
+            let names = unknown.iter().map(|(name, _)| name).distinct().join("`, `");
             self.skip(&names, &format!("Pipescope knows no {} instruction that needs it", table.isa.title()));
         }
         // A list of which nothing is understood would otherwise allow everything.
         let is_understood = unknown.is_empty() || !found.is_empty();
         let own = model.parameters.unsupported_features.iter().map(String::as_str);
         let unnamed = own.filter(|feature| predicates::of(feature, model.isa).is_none());
-        let mut features = found.into_iter().flat_map(|(_, found)| found).chain(unnamed).sorted().dedup();
+        let mut features = found.into_iter().flat_map(|(_, found)| found).chain(unnamed).ordered().dedup();
         is_understood.then(|| features.join(" "))
     }
 }
@@ -207,9 +208,7 @@ pub fn read(text: &str, model: &Model, table: &Table) -> Result<Pasted, Diagnost
 
 /// With the issue width that `model` has, so a caller puts the one that runs there.
 pub fn write(model: &Model) -> String {
-    let capitalised =
-        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
-    let name: String = model.name.split(|c: char| !c.is_ascii_alphanumeric()).map(capitalised).collect();
+    let name: String = model.name.split(|c: char| !c.is_ascii_alphanumeric()).map(words::capitalized).collect();
     let mut lines = vec![format!("def {name}Model : SchedMachineModel {{")];
     for field in FIELDS.into_iter().filter(|field| *field != FEATURES) {
         lines.extend(model.parameters.get(field).map(|value| format!("  let {field} = {};", spell(&value))));
@@ -217,7 +216,7 @@ pub fn write(model: &Model) -> String {
     let features = model.parameters.unsupported_features.iter().map(|name| predicates::of(name, model.isa).ok_or(name));
     let (named, others): (Vec<_>, Vec<_>) = features.partition_result();
     if !named.is_empty() || others.is_empty() {
-        let named = named.into_iter().unique().collect_vec();
+        let named = named.into_iter().distinct().collect_vec();
         let rows = named.chunks(3).map(|row| format!("\n    {}", row.join(", "))).join(",");
         lines.push(format!("  let {FEATURES} = [{rows}];"));
     }

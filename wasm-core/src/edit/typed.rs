@@ -3,12 +3,13 @@
 use itertools::Itertools;
 
 use super::document::File;
-use super::rewrite::{Set, cpu, gpu};
+use super::rewrite::{cpu, gpu};
 use crate::assembly::table::Table;
 use crate::assume::Assume;
 use crate::gpu::model::GpuModel;
+use crate::lists::Lists;
 use crate::model::{Class, Figure, Key, Model};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Set};
 
 /// `edited`, and what more it takes for the figures typed since `previous` to run: the rename width follows
 /// `IssueWidth`, a class's last results follow its latency, and its figures are `fixed` while they differ from the
@@ -36,7 +37,7 @@ pub fn follow_up(original: &str, previous: &str, edited: &str) -> Option<String>
             }
             let own = changed(class, &model, first[0], &original).filter(|figure| model.may_replace(*figure));
             let fixed =
-                own.chain(first[0].fixed.iter().copied()).sorted_by_key(|figure| figure.name()).dedup().collect_vec();
+                own.chain(first[0].fixed.iter().copied()).ordered_by_key(|figure| figure.name()).dedup().collect_vec();
             file.put(&["classes", &class.name, "fixed"], (!fixed.is_empty()).then_some(fixed));
         }
     }

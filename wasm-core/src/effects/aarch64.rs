@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{Effects, Sum, Transfer};
+use crate::assembly::aarch64::names::element_bytes;
 use crate::assembly::listing::Instruction;
 use crate::assembly::syntax::{Register, Token, TokenKind};
 
@@ -14,7 +15,7 @@ pub fn effects(instruction: &Instruction) -> Effects {
     if meaning.calls {
         return Effects { clobbers: vec![Register(0), Register(1)], ..Effects::default() };
     }
-    let known = if meaning.loads || meaning.stores { access(instruction) } else { arithmetic(instruction) };
+    let known = if meaning.accesses_memory() { access(instruction) } else { arithmetic(instruction) };
     known.unwrap_or_default()
 }
 
@@ -29,15 +30,11 @@ fn integer(token: &Token) -> Option<Register> {
     shape(token).filter(|(_, shape)| matches!(*shape, "x" | "w")).map(|(register, _)| register)
 }
 
-fn is_mark(token: &Token, mark: char) -> bool {
-    token.kind == TokenKind::Punctuation(mark)
-}
-
 /// An integer operand with its shift or extension: `x1`, `#8`, `w2, sxtw #2`, `#1, mul vl`.
 fn shifted(tokens: &[Token], instruction: &Instruction) -> Option<Sum> {
     let (first, rest) = tokens.split_first()?;
     let value = Sum::of(first, instruction).filter(|_| shape(first).is_none() || integer(first).is_some())?;
-    let kinds = rest.iter().filter(|token| !is_mark(token, ',')).map(|token| &token.kind).collect_vec();
+    let kinds = rest.iter().filter(|token| !token.is_mark(',')).map(|token| &token.kind).collect_vec();
     let is_linear = |word: &str| matches!(word, "lsl" | "sxtw" | "uxtw" | "sxtx" | "uxtx");
     match kinds[..] {
         [] => Some(value),
@@ -79,17 +76,6 @@ fn arithmetic(instruction: &Instruction) -> Option<Effects> {
     Some(Effects { assignments: vec![(destination, value)], ..Effects::default() })
 }
 
-fn element_bytes(letter: &str) -> Option<u32> {
-    Some(match letter {
-        "b" => 1,
-        "h" => 2,
-        "s" | "w" => 4,
-        "d" | "x" => 8,
-        "q" => 16,
-        _ => return None,
-    })
-}
-
 /// The bytes of memory that one register of this shape stands for.
 fn bytes(mnemonic: &str, shape: &str) -> Option<u32> {
     let suffix = mnemonic.get(mnemonic.len() - 1..).and_then(element_bytes);
@@ -114,8 +100,8 @@ fn bytes(mnemonic: &str, shape: &str) -> Option<u32> {
 
 fn access(instruction: &Instruction) -> Option<Effects> {
     let (meaning, mnemonic, tokens) = (&instruction.meaning, &instruction.syntax.mnemonic, &instruction.syntax.tokens);
-    let open = tokens.iter().rposition(|token| is_mark(token, '[')).filter(|_| !mnemonic.starts_with("prf"))?;
-    let close = open + tokens[open..].iter().position(|token| is_mark(token, ']'))?;
+    let open = instruction.syntax.last_position('[').filter(|_| !mnemonic.starts_with("prf"))?;
+    let close = open + tokens[open..].iter().position(|token| token.is_mark(']'))?;
     let base = integer(&tokens[open + 1])?;
     let mut data = tokens[..open].iter().filter(|token| shape(token).is_some()).collect_vec();
     // Neither a governing predicate nor an exclusive store's status is data, and an atomic's operands overlap.
@@ -141,7 +127,7 @@ fn access(instruction: &Instruction) -> Option<Effects> {
     // Pairs are adjacent, but a list is one access.
     let (pieces, size) = match data {
         [_] => (data, size),
-        [_, _] if !is_mark(&tokens[0], '{') => (data, size),
+        [_, _] if !tokens[0].is_mark('{') => (data, size),
         _ => (&data[..1], size * data.len() as u32),
     };
     let directions = if atomic { &[false, true][..] } else { &[mnemonic.starts_with("st")][..] };

@@ -1,6 +1,7 @@
 //! Which wait counters count an AMDGPU instruction, and which it waits for, as AMD's instruction set guides state it.
 
 use super::{Counter, Effects};
+use crate::assembly::amdgpu::kinds;
 use crate::assembly::amdgpu::registers::NULL;
 use crate::assembly::amdgpu::waits::{self, COUNTERS};
 use crate::assembly::listing::Instruction;
@@ -55,13 +56,13 @@ pub fn effects(instruction: &Instruction, model: &Model, switches: &Switches) ->
         "s_set_vgpr_msb" => Some("registers above v255 are taken for those that the text names"),
         _ => None,
     };
-    let zero = instruction.meaning.reads.iter().flatten().map(|read| read.register).find(|read| *read == NULL);
+    let zero = instruction.meaning.inputs().map(|read| read.register).find(|read| *read == NULL);
     Effects { counted, awaited, idle, preserves, doubt, zero, overtakes: true, ..Effects::default() }
 }
 
 fn counted(instruction: &Instruction, generation: u32) -> Vec<Counter> {
     let (mnemonic, meaning) = (instruction.syntax.mnemonic.as_str(), &instruction.meaning);
-    let has = |parts: &[&str]| parts.iter().any(|part| mnemonic.contains(part));
+    let has = |parts: &[&str]| kinds::has_any(mnemonic, parts);
     let returns = if has(&["atomic"]) { instruction.form.contains(" glc") } else { meaning.loads || !meaning.stores };
     let vector = match generation {
         ..=9 => "vmcnt",

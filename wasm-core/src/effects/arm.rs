@@ -17,7 +17,7 @@ pub fn effects(instruction: &Instruction) -> Effects {
     let (name, types) = spellings::split(mnemonic);
     let name = if spellings::is_conditional(mnemonic) { &name[..name.len() - 2] } else { name };
     let known = match name {
-        _ if !meaning.loads && !meaning.stores => arithmetic(name, instruction),
+        _ if !meaning.accesses_memory() => arithmetic(name, instruction),
         _ if ["ldm", "stm", "push", "pop"].iter().any(|word| name.contains(word)) => multiple(name, instruction),
         _ => single(name, types, instruction),
     };
@@ -26,8 +26,7 @@ pub fn effects(instruction: &Instruction) -> Effects {
 
 /// A register and its class.
 fn named(token: &Token) -> Option<(Register, &'static str)> {
-    let TokenKind::Register { register, .. } = token.kind else { return None };
-    Some((register, names::class(register).0))
+    token.register().map(|register| (register, names::class(register).0))
 }
 
 fn core(token: &Token) -> Option<Register> {
@@ -45,7 +44,7 @@ fn bytes(class: &str) -> u32 {
 /// `#8`, `-r1` or `r1, lsl #2`.
 fn shifted(tokens: &[Token], instruction: &Instruction) -> Option<Sum> {
     let (first, rest) = tokens.split_first()?;
-    if first.kind == TokenKind::Punctuation('-') {
+    if first.is_mark('-') {
         return Some(shifted(rest, instruction)? * -1);
     }
     let value = Sum::of(first, instruction).filter(|_| named(first).is_none() || core(first).is_some())?;
@@ -127,8 +126,8 @@ fn size(name: &str, types: &str, class: &str, has_lanes: bool) -> Option<u32> {
 
 fn single(name: &str, types: &str, instruction: &Instruction) -> Option<Effects> {
     let tokens = &instruction.syntax.tokens;
-    let open = tokens.iter().rposition(|token| token.kind == TokenKind::Punctuation('['))?;
-    let close = tokens.iter().rposition(|token| token.kind == TokenKind::Punctuation(']'))?;
+    let open = instruction.syntax.last_position('[')?;
+    let close = instruction.syntax.last_position(']')?;
     let base = core(&tokens[open + 1])?;
     let mut data = tokens[..open].iter().filter(|token| named(token).is_some()).collect_vec();
     if name.starts_with("st") && name.contains("ex") {

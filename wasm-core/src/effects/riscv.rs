@@ -15,15 +15,12 @@ pub fn effects(instruction: &Instruction) -> Effects {
     if meaning.calls {
         return Effects { clobbers: RESULTS.to_vec(), ..Effects::default() };
     }
-    let known = if meaning.loads || meaning.stores { access(instruction) } else { arithmetic(instruction) };
+    let known = if meaning.accesses_memory() { access(instruction) } else { arithmetic(instruction) };
     known.unwrap_or_default()
 }
 
 fn integer(token: &Token) -> Option<Register> {
-    match token.kind {
-        TokenKind::Register { register, .. } if register.0 < names::FLOATS && register != ZERO => Some(register),
-        _ => None,
-    }
+    token.register().filter(|register| register.0 < names::FLOATS && *register != ZERO)
 }
 
 /// The first symbol of an address, and all that is added to that.

@@ -4,16 +4,15 @@ use itertools::Itertools;
 
 use super::{Addressing, Effects, Sum, Transfer};
 use crate::assembly::listing::Instruction;
-use crate::assembly::syntax::{Register, Token, TokenKind};
+use crate::assembly::syntax::{Register, Token};
+use crate::assembly::x86::names::whole;
 use crate::assembly::x86::{self, Address, names};
 
 pub fn effects(instruction: &Instruction) -> Effects {
-    let (opcode, prefixes) = (&instruction.meaning.opcode, x86::prefixes(instruction));
-    // LLVM's names start with the operation: `ADD` in `ADD64ri8`.
-    let name = opcode.split(|c: char| !c.is_ascii_uppercase()).next().unwrap_or_default();
+    let (name, prefixes) = (x86::operation(instruction), x86::prefixes(instruction));
     let address = x86::address(instruction);
     let place = address.as_ref().and_then(|address| sum(address, instruction));
-    let operands = instruction.syntax.tokens.split(|token| token.kind == TokenKind::Punctuation(',')).collect_vec();
+    let operands = instruction.syntax.tokens.split(|token| token.is_mark(',')).collect_vec();
     let mut effects = Effects {
         addressing: address.as_ref().map(addressing),
         atomic: address.is_some() && (name == "XCHG" || prefixes.iter().any(|prefix| prefix == "lock")),
@@ -41,22 +40,14 @@ pub fn effects(instruction: &Instruction) -> Effects {
     effects
 }
 
-fn whole(register: Register) -> Register {
-    names::named(register).map_or(register, |named| named.whole)
-}
-
 fn fixed(name: &str) -> Register {
     names::register(name).expect("x86 has this register")
 }
 
 /// An operand that is a general register of 32 or 64 bits, so that writing it leaves nothing of the old value.
 fn general(operand: &[Token]) -> Option<Register> {
-    match operand {
-        [Token { kind: TokenKind::Register { register, .. }, .. }] if names::bits(*register)? >= 32 => {
-            Some(whole(*register))
-        }
-        _ => None,
-    }
+    let [token] = operand else { return None };
+    token.register().filter(|register| names::bits(*register) >= Some(32)).map(whole)
 }
 
 fn is_pc_relative(address: &Address) -> bool {
@@ -115,7 +106,7 @@ fn stack(name: &str, operands: &[&[Token]], instruction: &Instruction, effects: 
 
 fn arithmetic(name: &str, operands: &[&[Token]], place: Option<Sum>, instruction: &Instruction, effects: &mut Effects) {
     let value = |index: usize| match *operands.get(index)? {
-        [token] if !matches!(token.kind, TokenKind::Register { .. }) => Sum::of(token, instruction),
+        [token] if token.register().is_none() => Sum::of(token, instruction),
         operand => general(operand).map(Sum::register),
     };
     let number = |index: usize| value(index).filter(|sum| sum.terms.is_empty()).map(|sum| sum.constant);

@@ -155,7 +155,7 @@ impl<'a> Decoder<'a> {
         let meaning =
             self.table.look_up(&instruction.syntax, &["zca", "zcb"].map(str::to_owned)).ok_or_else(unknown)?;
         let opcode = meaning.opcode.as_str();
-        let mut reads = meaning.reads.iter().flatten().map(|read| usize::from(read.register.0));
+        let mut reads = meaning.inputs().map(|read| usize::from(read.register.0));
         let mut decoded = Decoded {
             action: Action::Nothing,
             destination: meaning.writes.concat().first().map_or(0, |write| write.register.0.into()),

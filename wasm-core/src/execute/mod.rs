@@ -1,5 +1,6 @@
 //! Really runs a RISC-V program (RV32 or RV64, IMFD), without time. An engine then times the instructions that ran.
 
+mod assembler;
 mod decode;
 mod float;
 mod hart;
@@ -85,7 +86,7 @@ pub fn run(source: &str, listing: &Listing, table: &Table, delay_slots: u32) -> 
         Isa::Riscv64 => 64,
         other => return Err(Diagnostic::new(format!("only RISC-V can be executed, not {}", other.title())).into()),
     };
-    let image = Image::read(source, listing)?;
+    let image = assembler::assemble(source, listing)?;
     let decoder = Decoder::new(listing, table, &image);
     let decode = |(index, instruction): (usize, &Instruction)| {
         decoder.decode(index).map_err(|message| Diagnostic::at(instruction.span, message))

@@ -8,6 +8,7 @@ use crate::assembly::isa::Isa;
 use crate::assembly::table::mnemonic_of;
 use crate::cpu::demand::Demand;
 use crate::limits;
+use crate::lists::Lists;
 use crate::model::settings::Control;
 use crate::model::{Figure, Key, Model, bits};
 use crate::program::Operation;
@@ -142,7 +143,7 @@ fn buffers(model: &Model, run: &Run) -> Vec<Knob> {
             None => titled("queue")?.towards(format!("A larger {name} queue"), |size| doubled(size).max(1)),
         })
     });
-    let claimed = operations.iter().flat_map(|operation| &operation.claims).map(|claim| claim.pool).sorted().dedup();
+    let claimed = operations.iter().flat_map(|operation| &operation.claims).map(|claim| claim.pool).ordered().dedup();
     let files = claimed.filter_map(|pool| {
         let (name, _) = model.register_files.get_index(pool.into())?;
         let knob = of_key(model, Key::RegisterFile(name), format!("Register file: {name}"))?;
@@ -155,14 +156,15 @@ fn buffers(model: &Model, run: &Run) -> Vec<Knob> {
 fn latencies(run: &Run) -> Vec<Knob> {
     let analysis = &run.report.analysis;
     let steps = analysis.critical_path.iter().filter(|step| step.spent == Spent::Latency);
-    let critical = steps.map(|step| (&analysis.lines[step.index].opcode, step.cycles)).into_grouping_map().sum();
-    let critical = critical.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+    let critical = steps.grouped_by(|step| &analysis.lines[step.index].opcode);
+    let critical = critical.map(|(opcode, steps)| (opcode, steps.iter().map(|step| step.cycles).sum::<f64>()));
+    let critical = critical.ordered_by(|a, b| b.1.total_cmp(&a.1));
     let critical = critical.take(MOST_LATENCIES).map(|(opcode, _)| opcode).collect_vec();
-    let by_opcode = analysis.lines.iter().into_group_map_by(|line| &line.opcode);
-    let knobs = analysis.lines.iter().map(|line| &line.opcode).unique().map(|opcode| {
-        let lines = &by_opcode[opcode];
+    let by_opcode = analysis.lines.iter().enumerate().grouped_by(|(index, _)| &analysis.lines[*index].opcode);
+    let knobs = by_opcode.ordered_by_key(|(_, lines)| lines[0].0).map(|(opcode, lines)| {
+        let lines = lines.into_iter().map(|(_, line)| line).collect_vec();
         let slowest = lines.iter().rev().max_by_key(|line| line.latency).expect("a group has a member");
-        let numbers = lines.iter().map(|line| line.line).sorted().dedup().collect_vec();
+        let numbers = lines.iter().map(|line| line.line).ordered().dedup().collect_vec();
         let name =
             format!("`{}` ({})", slowest.text.split_whitespace().next().unwrap_or(opcode), words::lines(&numbers));
         let key = Key::Instruction(opcode, Figure::Latency);

@@ -11,10 +11,11 @@ mod subject;
 mod survey;
 mod trials;
 
+pub use crate::scenario::Set;
 pub use knob::{Change, Sweepable};
 pub(crate) use loop_knobs::latency_of;
 pub use ranking::{Ranked, Ranking, RankingReport};
 pub(crate) use series::find as find_knob;
 pub use series::{Series, SeriesPoint, SeriesReport};
-pub use subject::{Finished, Measure, Running, Set, Simulated, Subject};
+pub use subject::{Finished, Measure, Running, Simulated, Subject};
 pub use survey::{Standing, Survey, SurveyReport};

@@ -10,6 +10,7 @@ use super::knob::{self, Change, Sweepable};
 use super::trials::{Outcome, TOLERANCE, Trials};
 use super::{Finished, Measure, Simulated, kernel_knobs};
 use crate::analysis::{rounded, words};
+use crate::lists::Lists;
 
 /// A figure that is this share of another has as good as reached it.
 const NEAR: f64 = 0.95;
@@ -77,7 +78,8 @@ impl Ranking {
             Ranked { change: change.clone(), cycles, gain, helps: gain >= TOLERANCE, halved, text }
         };
         let order = |ranked: &Ranked| ranked.cycles.map_or(f64::INFINITY, |_| -ranked.gain);
-        let changes = self.trials.done.iter().map(ranked).sorted_by(|a, b| order(a).total_cmp(&order(b))).collect_vec();
+        let changes =
+            self.trials.done.iter().map(ranked).ordered_by(|a, b| order(a).total_cmp(&order(b))).collect_vec();
         let left = self.trials.left();
         let answer = (left == 0).then(|| self.answer(&changes, base.cycles));
         RankingReport { base, unit: self.base.unit(), answer, changes, left, sweepable: self.sweepable.clone() }

@@ -12,6 +12,7 @@ use super::{Finished, Set, Simulated, loop_knobs};
 use crate::analysis::words;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::limits;
+use crate::lists::Lists;
 use crate::model::Key;
 
 /// A sweep goes up to twice the present value, in this many steps.
@@ -84,14 +85,14 @@ fn values(knob: &Knob) -> Vec<u32> {
     // A buffer's knee is often far below its size.
     let small = [2, 4].map(|part| end / STEPS / part);
     let all = even.chain(small).chain(knob.value).chain(step);
-    all.map(|value| value.clamp(knob.least, knob.most)).sorted().dedup().collect()
+    all.map(|value| value.clamp(knob.least, knob.most)).ordered().dedup().collect()
 }
 
 impl Series {
     /// Without `values`, it goes from the least to twice the present one.
     pub fn new(base: Rc<Finished>, key: &str, given: Option<&[u32]>) -> Result<Self, Diagnostic> {
         let knob = find(&base, key)?;
-        let values = given.map_or_else(|| values(&knob), |given| given.iter().copied().sorted().dedup().collect());
+        let values = given.map_or_else(|| values(&knob), |given| given.iter().copied().ordered().dedup().collect());
         if values.len() > limits::SWEEP_POINTS {
             return Err(Diagnostic::new(format!("a sweep has at most {} values", limits::SWEEP_POINTS)));
         }

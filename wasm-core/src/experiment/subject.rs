@@ -1,6 +1,5 @@
 //! A loop or a kernel behind one face: start it, advance it, read its figure.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -15,13 +14,11 @@ use crate::gpu::view::GpuViewer;
 use crate::limits;
 use crate::model::Model;
 use crate::run::{Job, Run};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Set};
 use crate::trace::Cycle;
+use crate::wavefronts::WavefrontReport;
 
 const SLICE_CYCLES: Cycle = 10_000;
-
-/// Keys of a Scenario's `set`, with their values.
-pub type Set = BTreeMap<String, String>;
 
 /// A Scenario with its model read.
 pub struct Subject {
@@ -104,9 +101,7 @@ impl Subject {
 
     /// Runs it as it is, to its end.
     pub fn run(self: &Rc<Self>, traced: bool) -> Result<Rc<Finished>, Vec<Diagnostic>> {
-        let mut running = self.start(&Set::new(), traced)?;
-        while running.advance()? {}
-        Ok(running.finish().into())
+        Ok(self.start(&Set::new(), traced)?.run_to_end()?.into())
     }
 }
 
@@ -117,6 +112,11 @@ impl Running {
             State::Done(_) => Ok(false),
             State::Kernel(run) => Ok(!run.advance(SLICE_CYCLES)?.is_done),
         }
+    }
+
+    pub fn run_to_end(mut self) -> Result<Finished, Diagnostic> {
+        while self.advance()? {}
+        Ok(self.finish())
     }
 
     pub fn finish(self) -> Finished {
@@ -135,7 +135,7 @@ impl Finished {
     pub fn measure(&self) -> Measure {
         let (cycles, verdict) = match &self.run {
             Simulated::Kernel(_, report) => (f64::from(report.cycles), &report.verdict),
-            Simulated::Loop(_, run) => match run.report.wavefronts.as_ref().filter(|shared| shared.count > 1) {
+            Simulated::Loop(_, run) => match self.wavefronts() {
                 Some(shared) => (shared.cycles_per_iteration, &shared.verdict),
                 None if self.runs_once() => (run.report.cycles.into(), &run.report.analysis.verdict),
                 None => (run.report.analysis.cycles_per_iteration, &run.report.analysis.verdict),
@@ -146,6 +146,12 @@ impl Finished {
             Simulated::Loop(_, run) => (run.report.wavefronts.as_ref().map_or(run.report.cycles, |all| all.cycles), 0),
         };
         Measure { cycles, verdict: verdict.clone(), total: total.into(), instructions }
+    }
+
+    /// Only where several share the SIMD.
+    pub fn wavefronts(&self) -> Option<&WavefrontReport> {
+        let Simulated::Loop(_, run) = &self.run else { return None };
+        run.report.wavefronts.as_ref().filter(|shared| shared.count > 1)
     }
 
     /// A kernel, an executed program or a book's example, rather than a loop in its steady state.

@@ -13,6 +13,7 @@ use super::{Finished, Set, Subject};
 use crate::analysis::words;
 use crate::assembly::isa::Isa;
 use crate::assume::Rule;
+use crate::lists::Lists;
 use crate::model::misses::Misses;
 use crate::model::{CatalogueEntry, Model, Target};
 use crate::scenario::Scenario;
@@ -65,7 +66,7 @@ impl Survey {
             Code::Kernel(_) => Target::Ptx,
         };
         let entries = catalogue.into_iter().filter(|entry| entry.isa == target);
-        let entries = entries.sorted_by_key(|entry| (entry.file.clone(), entry.borrows.is_some()));
+        let entries = entries.ordered_by_key(|entry| (entry.file.clone(), entry.borrows.is_some()));
         let by_file = entries.chunk_by(|entry| entry.file.clone());
         let files: VecDeque<_> = by_file.into_iter().map(|(_, users)| users.collect_vec()).collect();
         let set = base.subject.scenario.set.clone().into_iter().filter(|(key, _)| suits_any_model(key)).collect();
@@ -99,7 +100,7 @@ impl Survey {
         let (Some(users), Code::Loop(_, table)) = (self.files.pop_front(), &self.base.subject.code) else { return };
         let lacking =
             |user: &CatalogueEntry| model.borrowers.get(&user.name).unwrap_or(&model.parameters.unsupported_features);
-        for features in users.iter().map(lacking).unique() {
+        for features in users.iter().map(lacking).distinct() {
             let alike = users.iter().filter(|user| lacking(user) == features).cloned().collect_vec();
             let mut model = model.clone();
             model.parameters.unsupported_features.clone_from(features);
@@ -139,7 +140,7 @@ impl Survey {
             text: outcome.clone().map_or_else(|reason| reason, |measure| measure.verdict),
         });
         let order = |standing: &Standing| standing.cycles.unwrap_or(f64::INFINITY);
-        standings.sorted_by(|a, b| order(a).total_cmp(&order(b))).collect()
+        standings.ordered_by(|a, b| order(a).total_cmp(&order(b))).collect()
     }
 
     pub fn report(&self) -> SurveyReport {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::printable;
 use super::recording::{Excerpt, Instance, Look};
+use crate::lists::Lists;
 use crate::trace::{CauseKind, Cycle};
 
 /// Always quoted. A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
@@ -15,7 +16,7 @@ fn text(text: &str) -> String {
 
 pub(super) fn write(Excerpt { heading, instances, .. }: &Excerpt) -> String {
     let causes = instances.iter().flat_map(|instance| &instance.stalls).map(|stall| stall.cause);
-    let causes = causes.unique().sorted().collect_vec();
+    let causes = causes.distinct().ordered().collect_vec();
     let has_iterations = instances.iter().any(|instance| instance.iteration.is_some());
     let names = itertools::chain!(
         ["row"],

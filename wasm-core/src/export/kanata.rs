@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::printable;
 use super::recording::Excerpt;
+use crate::lists::{self, Lists};
 
 /// Konata draws the stage of this name in grey.
 const STALL: &str = "stl";
@@ -17,7 +18,7 @@ fn label(text: &str) -> String {
 
 pub(super) fn write(excerpt: &Excerpt) -> String {
     let instances = &excerpt.instances;
-    let by_arrival = (0..instances.len()).sorted_by_key(|at| instances[*at].life().start).collect_vec();
+    let by_arrival = (0..instances.len()).ordered_by_key(|at| instances[*at].life().start).collect_vec();
     let mut ids = vec![0; instances.len()];
     by_arrival.iter().enumerate().for_each(|(id, at)| ids[*at] = id);
     // Each command with its cycle, and whether it must wait until all of that cycle's instructions are known.
@@ -46,7 +47,7 @@ pub(super) fn write(excerpt: &Excerpt) -> String {
         }
         add(life.end, true, format!("R\t{id}\t{id}\t0"));
     }
-    commands.sort_by_key(|(cycle, is_late, _)| (*cycle, *is_late));
+    lists::order_by_key(&mut commands, |(cycle, is_late, _)| (*cycle, *is_late));
     let mut now = commands.first().map_or(0, |(cycle, ..)| *cycle);
     let mut log = format!("Kanata\t0004\nC=\t{now}\n");
     for (cycle, _, command) in commands {

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::recording::{Excerpt, Instance, Look, Stall};
+use crate::lists::Lists;
 use crate::trace::Cycle;
 
 /// The format calls a group of tracks a process, and a track a thread.
@@ -74,7 +75,7 @@ impl Events {
 /// For each life, the lowest track that is free for it: slices on one track may nest, but not overlap.
 fn pack(lives: &[Range<Cycle>]) -> Vec<usize> {
     let (mut tracks, mut free, mut taken) = (vec![0; lives.len()], BTreeSet::new(), BinaryHeap::new());
-    for (at, life) in lives.iter().enumerate().sorted_by_key(|(_, life)| life.start) {
+    for (at, life) in lives.iter().enumerate().ordered_by_key(|(_, life)| life.start) {
         while let Some(&Reverse((_, track))) = taken.peek().filter(|Reverse((end, _))| *end <= life.start) {
             taken.pop();
             free.insert(track);
@@ -86,8 +87,7 @@ fn pack(lives: &[Range<Cycle>]) -> Vec<usize> {
 }
 
 fn add_threads(events: &mut Events, instances: &[Instance], noun: &str) {
-    let threads = instances.iter().into_group_map_by(|instance| instance.thread.unwrap_or(0));
-    let threads = threads.into_iter().sorted_by_key(|(thread, _)| *thread).collect_vec();
+    let threads = instances.iter().grouped_by(|instance| instance.thread.unwrap_or(0)).collect_vec();
     let names = threads.iter().map(|(thread, _)| format!("{noun} {thread:02}"));
     let tracks = events.group(THREADS, &format!("Each {noun}"), names);
     for (track, (_, instances)) in tracks.into_iter().zip(&threads) {
@@ -99,16 +99,15 @@ fn add_threads(events: &mut Events, instances: &[Instance], noun: &str) {
 }
 
 fn add_units(events: &mut Events, instances: &[Instance]) {
-    let holds =
-        instances.iter().flat_map(|owner| owner.holds.iter().map(move |(unit, cycles)| (unit, (owner, cycles))));
+    let holds = instances.iter().flat_map(|owner| owner.holds.iter().map(move |hold| (owner, hold)));
     let (mut names, mut slices) = (Vec::new(), Vec::new());
-    for (unit, holds) in holds.into_group_map().into_iter().sorted_by_key(|(unit, _)| *unit) {
-        let tracks = pack(&holds.iter().map(|(_, cycles)| (*cycles).clone()).collect_vec());
+    for (unit, holds) in holds.grouped_by(|(_, (unit, _))| unit.clone()) {
+        let tracks = pack(&holds.iter().map(|(_, (_, cycles))| cycles.clone()).collect_vec());
         slices.extend(tracks.iter().map(|track| names.len() + track).zip(holds));
         names.extend((0..=tracks.into_iter().max().unwrap_or(0)).map(|_| unit.clone()));
     }
     let tracks = events.group(UNITS, "Units", names.into_iter());
-    for (track, (owner, cycles)) in slices {
+    for (track, (owner, (_, cycles))) in slices {
         events.instruction(tracks[track], "unit", owner, cycles.clone());
     }
 }
@@ -127,7 +126,7 @@ fn add_instructions(events: &mut Events, excerpt: &Excerpt) {
         }
         // A stall is cut where a stage starts or ends, so that its pieces nest.
         let ends = instance.stages.iter().flat_map(|stage| [stage.cycles.start, stage.cycles.end]);
-        for (start, end) in ends.chain([0, Cycle::MAX]).sorted().tuple_windows() {
+        for (start, end) in ends.chain([0, Cycle::MAX]).ordered().tuple_windows() {
             instance.stalls.iter().for_each(|stall| events.stall(track, "wait", stall, &(start..end)));
         }
         // An arrow cannot point back in time, as it would for an operand that is read late.

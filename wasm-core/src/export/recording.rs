@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::lists;
 use crate::model::UnitId;
 use crate::textbook::{Book, BookStage};
 use crate::trace::{CauseKind, Cycle, Row, Trace, Wait};
@@ -128,7 +129,7 @@ impl Instance {
     pub fn pipelined(trace: &Trace, row: Row, mut stalls: Vec<Stall>) -> Self {
         let [dispatched, issued, executed, retired] =
             [&trace.dispatched, &trace.issued, &trace.executed, &trace.retired].map(|column| column[row as usize]);
-        stalls.sort_by_key(|stall| stall.cycles.start);
+        lists::order_by_key(&mut stalls, |stall| stall.cycles.start);
         let arrived = stalls.first().map_or(dispatched, |stall| stall.cycles.start.min(dispatched));
         let stages = [
             Stage { name: "next in line", short: "In", cycles: arrived..dispatched },
@@ -162,7 +163,7 @@ impl Instance {
 
     /// A row of a textbook engine, with the book's own stages and columns.
     pub fn by_the_book(book: &Book, row: Row, mut stalls: Vec<Stall>) -> Self {
-        stalls.sort_by_key(|stall| stall.cycles.start);
+        lists::order_by_key(&mut stalls, |stall| stall.cycles.start);
         let both = |BookStage { name, label, tone, start, end }| {
             let look = Look::Stage { letter: label, label: name, tone };
             (Stage { name, short: label, cycles: start..end }, Mark { look, cycles: start..end })

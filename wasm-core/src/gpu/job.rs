@@ -18,6 +18,7 @@ use crate::assembly::recognise;
 use crate::assume::Assume;
 use crate::diagnostic::{Diagnostic, Fix, nearest};
 use crate::limits;
+use crate::lists::Lists;
 use crate::model::Target;
 use crate::scenario::Scenario;
 use crate::trace::{Cycle, Row};
@@ -194,8 +195,12 @@ impl GpuRun {
     /// As CSV: the cycle, warp slot, instruction and active mask of each traced issue, by cycle and then by warp.
     pub fn issue_trace(&self) -> String {
         let record = &self.sm.record;
-        let issues =
-            record.trace.dispatched.iter().zip(&record.origins).sorted_by_key(|(cycle, origin)| (**cycle, origin.warp));
+        let issues = record
+            .trace
+            .dispatched
+            .iter()
+            .zip(&record.origins)
+            .ordered_by_key(|(cycle, origin)| (**cycle, origin.warp));
         let rows = issues.format_with("", |(cycle, origin), write| {
             write(&format_args!("{cycle},{},{},{:#010x}\n", origin.warp, origin.pc, origin.active))
         });

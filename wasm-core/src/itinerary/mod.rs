@@ -12,6 +12,7 @@ pub use cycles::LatencyCycle;
 use crate::analysis::words;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
+use crate::lists::Lists;
 use crate::model::place::in_range;
 use crate::model::{Class, Figure, Key, Model, Resource, Stage, itinerary};
 use crate::program::Program;
@@ -94,7 +95,7 @@ impl Collisions {
                 let parts = [ranges(near), far.iter().map(|latency| format!("{latency}+")).join("")];
                 CollisionMove { to, label: parts.iter().filter(|part| !part.is_empty()).join(", "), latencies }
             };
-            let moves = by_state.into_iter().sorted_by_key(|(_, latencies)| latencies[0]).map(step).collect();
+            let moves = by_state.into_iter().ordered_by_key(|(_, latencies)| latencies[0]).map(step).collect();
             CollisionState { vector: vector(node.forbidden), moves }
         };
         let whole = pipeline.diagram(false);
@@ -149,7 +150,7 @@ impl ItineraryReport {
             let own = stages.iter().filter(|stage| usize::from(stage.resource) == id);
             let cycles = own.flat_map(|stage: &Stage| stage.start + 1..=(stage.start + stage.cycles).min(most_cycles));
             let (resource, units) = (resource.name.clone(), resource.units.count_ones());
-            ReservationRow { resource, units, cycles: cycles.sorted().collect() }
+            ReservationRow { resource, units, cycles: cycles.ordered().collect() }
         };
         let mut report = Self {
             class: class.name.clone(),

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use crate::limits;
+use crate::lists::Lists;
 use crate::model::{Resource, Stage};
 
 /// A set of units, and how many of them one start holds in each cycle.
@@ -51,10 +52,10 @@ impl Pipeline {
     pub fn new(stages: &[Stage], resources: &[Resource]) -> Self {
         let units = |stage: &Stage| resources[usize::from(stage.resource)].units;
         let length = stages.iter().map(|stage| stage.start + stage.cycles).max().unwrap_or(0);
-        let named = stages.iter().map(units).unique().collect_vec();
+        let named = stages.iter().map(units).distinct().collect_vec();
         let joined = |set: u64| named.iter().fold(set, |set, other| if set & other == 0 { set } else { set | other });
         let pairs = named.iter().tuple_combinations().filter(|(a, b)| *a & *b != 0).map(|(a, b)| a | b);
-        let sets = named.iter().copied().chain(pairs).flat_map(|set| [set, joined(set)]).unique();
+        let sets = named.iter().copied().chain(pairs).flat_map(|set| [set, joined(set)]).distinct();
         let load = |set: u64| {
             let mut held = vec![0; length as usize];
             for stage in stages.iter().filter(|stage| units(stage) & !set == 0) {

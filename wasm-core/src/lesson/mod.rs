@@ -10,6 +10,7 @@ mod exercise;
 mod givens;
 pub mod glossary;
 mod markdown;
+mod point;
 mod question;
 mod read;
 mod scene;
@@ -22,8 +23,9 @@ use ts_rs::TS;
 pub use check::Worked;
 pub use exercise::{AnswerForm, Exercise, Judgement, Posed};
 pub use markdown::Prose;
+pub use point::{Panel, Point, Pointer};
 pub use question::{Answer, LineName, Quantity, Question};
-pub use scene::{Panel, Point, Pointer, Scene, Tables};
+pub use scene::{Scene, Tables};
 pub use write::scenario_block;
 
 use crate::scenario::Scenario;

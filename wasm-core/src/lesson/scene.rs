@@ -3,8 +3,6 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use super::LineName;
 use crate::analysis::words;
@@ -15,52 +13,15 @@ use crate::diagnostic::Diagnostic;
 use crate::experiment::{Finished, Simulated, Subject};
 use crate::gpu::job::GpuJob;
 use crate::gpu::launch::Launch;
+use crate::lists::Lists;
 use crate::model::Model;
-use crate::scenario::{AnyModel, Page, Scenario, View};
+use crate::scenario::{AnyModel, Scenario, View};
 use crate::schedule::Scheduler;
 use crate::trace::{Cycle, Row};
 use crate::view::timeline::{self, TimelineRow};
 
 /// Gives an instruction set's table.
 pub type Tables<'a> = &'a dyn Fn(Isa) -> Rc<Table>;
-
-/// What a step points at, as its author names it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(deny_unknown_fields, default)]
-#[ts(rename = "LessonPoint")]
-pub struct Point {
-    pub line: Option<LineName>,
-    pub iteration: u32,
-    pub warp: u32,
-    /// The cycle is that of this stage of the line; or of its longest `wait`.
-    pub stage: Option<String>,
-    pub cycle: Option<Cycle>,
-    pub panel: Option<Panel>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "kebab-case")]
-#[ts(rename = "PanelName")]
-pub enum Panel {
-    Source,
-    Verdict,
-    Machine,
-    Timeline,
-    Inspector,
-    Launch,
-    Graph,
-    Orders,
-    Decision,
-    Reservations,
-}
-
-/// A point, worked out.
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct Pointer {
-    pub view: View,
-    pub line: Option<u32>,
-    pub panel: Option<Panel>,
-}
 
 pub struct Scene {
     pub(super) run: Rc<Finished>,
@@ -148,7 +109,7 @@ impl Scene {
 
     /// The number of a line that runs.
     pub(super) fn line(&self, name: &LineName) -> Result<u32, Diagnostic> {
-        let running = self.lines().into_iter().map(|(line, _)| line).sorted().dedup().collect_vec();
+        let running = self.lines().into_iter().map(|(line, _)| line).ordered().dedup().collect_vec();
         let wanted = match name {
             LineName::Number(line) if running.contains(line) => return Ok(*line),
             LineName::Number(line) => return Err(Diagnostic::new(format!("line {line} of the source does not run"))),
@@ -169,7 +130,7 @@ impl Scene {
         let Simulated::Loop(job, run) = &self.run.run else {
             return Err(Diagnostic::new("a kernel has no timing table; ask for a cycle"));
         };
-        if run.report.wavefronts.as_ref().is_some_and(|shared| shared.count > 1) {
+        if self.run.wavefronts().is_some() {
             return Err(Diagnostic::new("a line's cycles are those of one wavefront; set `Wavefronts` to 1"));
         }
         let (timing, line) = (timeline::row(run, row, Some(&job.model)), run.program.line(run.program.index(row)));
@@ -225,32 +186,5 @@ impl Scene {
         let own = &self.scenario().view;
         let tab = own.tab.clone().filter(|_| own.page.is_none());
         View { cycle, selection, tab, table: own.table, ..View::default() }
-    }
-
-    pub fn pointer(&self, point: &Point) -> Result<Pointer, Vec<Diagnostic>> {
-        let mut view = View { cycle: point.cycle.unwrap_or(0), ..self.scenario().view.clone() };
-        let line = point.line.as_ref().map(|name| self.line(name)).transpose()?;
-        let is_shared = matches!(&self.run.run, Simulated::Loop(_, run)
-            if run.report.wavefronts.as_ref().is_some_and(|shared| shared.count > 1));
-        match (view.page, &point.line) {
-            (Some(Page::Schedule), _) => {
-                let nodes = self.scheduler()?.graph.nodes;
-                view.selection = nodes.iter().position(|node| Some(node.line) == line).map(|node| node as Row);
-            }
-            (None, Some(name)) if !is_shared => {
-                let instance = self.instance(name, point.iteration, point.warp)?;
-                let cycle = match point.stage.as_deref() {
-                    Some("wait") => {
-                        let lacking = || Diagnostic::new(format!("line {} does not wait", instance.line));
-                        instance.longest_wait().ok_or_else(lacking)?.end - 1
-                    }
-                    stage => instance.stage(stage)?.1,
-                };
-                (view.cycle, view.selection) = (point.cycle.unwrap_or(cycle), Some(instance.selection));
-            }
-            (None, None) if point.stage.is_some() => return Err(Diagnostic::new("a `stage` needs a `line`").into()),
-            _ => {}
-        }
-        Ok(Pointer { view, line, panel: point.panel })
     }
 }

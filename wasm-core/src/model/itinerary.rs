@@ -11,6 +11,7 @@ use super::{Class, Resource, ResourceId, Stage, Use};
 use crate::analysis::words;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
+use crate::lists::Lists;
 
 pub type Marks = IndexMap<String, Vec<u32>>;
 
@@ -58,7 +59,7 @@ fn row(name: &str, cycles: &[u32], resources: &[Resource]) -> Result<Vec<Stage>,
     let id = index_of(resources.iter().map(|resource| &resource.name), "resource", name).at_name(&[name])?;
     let units = resources[id].units.count_ones();
     let mut stages: Vec<Stage> = Vec::new();
-    for (times, &cycle) in cycles.iter().sorted().dedup_with_count() {
+    for (times, &cycle) in cycles.iter().ordered().dedup_with_count() {
         let start = check_cycle(name, cycle).at(&[name])? - 1;
         if times > units as usize {
             let message = format!("cycle {cycle} takes {times} of `{name}`, which has {}", words::count(units, "unit"));

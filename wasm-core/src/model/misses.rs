@@ -92,7 +92,7 @@ fn marked_lines<T>(marks: &BTreeMap<Option<u32>, Option<T>>) -> impl Iterator<It
 }
 
 fn is_branch(instruction: &Instruction) -> bool {
-    instruction.meaning.branches || instruction.meaning.calls || !instruction.meaning.falls_through
+    instruction.meaning.transfers_control()
 }
 
 impl Misses {

@@ -1,5 +1,7 @@
 //! Overlays: rules in a file of their own, whose first line names the models that they are appended to.
 
+use crate::lists::Lists;
+
 /// The text to append to the model file at `path`, from overlays given by name and text. Those for a whole instruction
 /// set come first, so that the others count.
 pub fn overlays_for(path: &str, overlays: impl Iterator<Item = (String, String)>) -> String {
@@ -12,7 +14,5 @@ pub fn overlays_for(path: &str, overlays: impl Iterator<Item = (String, String)>
         let pattern = patterns.find(|pattern| fast_glob::glob_match(pattern, model))?;
         Some((!pattern.ends_with("/*"), format!("\n# From overlays/{name}\n{rules}")))
     };
-    let mut found: Vec<_> = overlays.filter_map(for_model).collect();
-    found.sort();
-    found.into_iter().map(|(_, rules)| rules).collect()
+    overlays.filter_map(for_model).ordered().map(|(_, rules)| rules).collect()
 }

@@ -30,10 +30,10 @@ impl Pattern {
         let is = |kind: &Kind| match kind {
             Kind::Load => meaning.loads,
             Kind::Store => meaning.stores,
-            Kind::Branch => meaning.branches || !meaning.falls_through,
+            Kind::Branch => meaning.leaves(),
             Kind::Call => meaning.calls,
         };
-        let mut accesses = meaning.writes.iter().chain(&meaning.reads).flatten();
+        let mut accesses = meaning.accesses();
         self.mnemonics.as_ref().is_none_or(|names| names.contains(mnemonic_of(form)))
             && (self.kinds.is_empty() || self.kinds.iter().any(is))
             && self.registers.as_ref().is_none_or(|names| accesses.any(|access| names.contains(&access.name)))

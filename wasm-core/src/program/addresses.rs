@@ -117,7 +117,7 @@ impl<'a> Tracker<'a> {
     /// Runs an operation, and returns the stores that its loads meet.
     pub fn step(&mut self, row: usize, operation: &'a Operation) -> Vec<Meeting> {
         let (effects, meaning) = (&operation.effects, &operation.instruction.meaning);
-        let mut inputs = meaning.reads.iter().flatten().map(|read| self.register(read.register)).collect_vec();
+        let mut inputs = meaning.inputs().map(|read| self.register(read.register)).collect_vec();
         let (mut results, mut meetings) = (Vec::new(), Vec::new());
         for access in &effects.accesses {
             if access.stores {
@@ -134,7 +134,7 @@ impl<'a> Tracker<'a> {
         results.extend(effects.assignments.iter().map(|(register, sum)| (*register, self.evaluate(sum))).collect_vec());
         results.extend(effects.clobbers.iter().map(|register| (*register, self.fresh())).collect_vec());
         let is_opaque = meaning.loads && effects.accesses.is_empty();
-        for (position, write) in meaning.writes.iter().flatten().enumerate() {
+        for (position, write) in meaning.outputs().enumerate() {
             if results.iter().all(|(register, _)| *register != write.register) {
                 let kept = (write.parts != Access::WHOLE).then(|| self.register(write.register));
                 let result = Unknown::Result(

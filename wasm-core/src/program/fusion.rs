@@ -65,10 +65,7 @@ pub fn can_fuse(model: &Model, first: &Operation, second: &Operation) -> bool {
 
 fn pairs(rule: &MacroFusion, first: &Operation, second: &Operation) -> bool {
     let (earlier, later) = (&first.instruction.meaning, &second.instruction.meaning);
-    let feeds = || {
-        let mut pairs = earlier.writes.iter().flatten().cartesian_product(later.reads.iter().flatten());
-        pairs.any(|(write, read)| write.register == read.register)
-    };
+    let feeds = || earlier.outputs().any(|write| later.reads_from(write.register));
     let is_excepted = |operation: &Operation| {
         rule.except.contains(&operation.instruction.text.split(' ').next().unwrap_or_default().to_ascii_lowercase())
     };

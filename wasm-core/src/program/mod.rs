@@ -1,6 +1,7 @@
 //! A region's instructions joined with a model's timing: what an engine runs, over and over.
 
 mod addresses;
+mod corrections;
 mod fusion;
 mod memory;
 mod misses;
@@ -205,7 +206,7 @@ impl Program {
 
 impl Operation {
     pub fn accesses_memory(&self) -> bool {
-        self.instruction.meaning.loads || self.instruction.meaning.stores
+        self.instruction.meaning.accesses_memory()
     }
 
     /// What it takes of the reorder buffer. Even the widest fits, and even the emptiest needs a place.

@@ -10,6 +10,7 @@ use super::{Claim, Dependence, Operation, Via};
 use crate::assembly::syntax::Register;
 use crate::assembly::table::Access;
 use crate::assume::{Rule, Switches};
+use crate::lists::Lists;
 use crate::model::{Model, RegisterFile, Write};
 use crate::trace::{NO_ROW, Row};
 
@@ -81,7 +82,7 @@ pub fn connect(operations: &mut [Operation], model: &Model, switches: &Switches)
         }
     }
     for (operation, renamed) in operations.iter_mut().zip(all) {
-        let in_order = renamed.dependences.into_iter().sorted_by_key(|([position, _], _)| *position);
+        let in_order = renamed.dependences.into_iter().ordered_by_key(|([position, _], _)| *position);
         operation.dependences = in_order.map(|(_, dependence)| dependence).collect();
         operation.eliminated_from = renamed.eliminated_from;
         operation.claims = claims(operation, model);
@@ -112,7 +113,7 @@ fn false_dependence<'a>(operation: &Operation, model: &'a Model) -> Option<&'a s
     let write = meaning.writes.first()?.first()?;
     let mut rules = model.rules.false_dependences.iter();
     let rule = rules.rfind(|rule| rule.registers.contains(&write.name) || rule.opcodes.contains(&meaning.opcode))?;
-    meaning.reads.iter().flatten().all(|read| read.register != write.register).then_some(&rule.source)
+    (!meaning.reads_from(write.register)).then_some(&rule.source)
 }
 
 fn updates_base(operation: &Operation, write: &Access, model: &Model) -> bool {

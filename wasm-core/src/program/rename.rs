@@ -59,7 +59,7 @@ fn idiom(operation: &mut Operation, model: &Model, switches: &Switches) {
 fn eliminate_move(operation: &mut Operation, model: &Model, switches: &Switches) {
     let Some(rule) = model.rules.moves.iter().rfind(|rule| rule.opcodes.contains(operation.opcode())) else { return };
     let meaning = &operation.instruction.meaning;
-    let (Some(to), Some(from)) = (meaning.writes.iter().flatten().next(), meaning.reads.iter().flatten().next()) else {
+    let (Some(to), Some(from)) = (meaning.outputs().next(), meaning.inputs().next()) else {
         return;
     };
     // A move within one register extends it, and the second byte of one has to be shifted down.
@@ -96,8 +96,8 @@ fn stack_engine(operations: &mut [Operation], model: &Model, switches: &Switches
         for operation in &mut *operations {
             let (meaning, tracked) = (&operation.instruction.meaning, is_tracked(operation));
             let implicit = usize::from(tracked);
-            let reads = meaning.reads.iter().flatten().filter(|read| read.register == pointer).count() > implicit;
-            let writes = meaning.writes.iter().flatten().filter(|write| write.register == pointer).count() > implicit;
+            let reads = meaning.inputs().filter(|read| read.register == pointer).count() > implicit;
+            let writes = meaning.outputs().filter(|write| write.register == pointer).count() > implicit;
             if is_last_round && tracked {
                 let is_plain = operation.stated.is_empty() && operation.class.itinerary().is_none();
                 if operation.class.micro_ops > 1 && is_plain && operation.class.spare(adder) {

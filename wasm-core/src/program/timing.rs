@@ -4,16 +4,14 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::Operation;
-use crate::analysis::words;
+use super::{Operation, corrections};
 use crate::assembly::isa::Isa;
 use crate::assembly::listing::Instruction;
 use crate::assembly::table::{Access, missing_features};
 use crate::assume::{Rule, Switches};
 use crate::diagnostic::{Diagnostic, Fix};
-use crate::effects::{self, Effects};
-use crate::model::rules::Correction;
-use crate::model::{Class, Figure, Figures, Model, Names, Target, Use, Write};
+use crate::effects::{self};
+use crate::model::{Class, Figure, Figures, Model, Target, Write};
 use crate::trace::NO_ROW;
 
 const SLOW_CALL_LATENCY: u32 = 100;
@@ -35,7 +33,7 @@ pub fn operation(
     }
     let effects = effects::of(instruction, model, switches);
     let own = model.class_of(instruction, instruction.context.mode.as_deref());
-    let corrections = corrections(all, index, &effects, own, model, switches);
+    let corrections = corrections::find(all, index, &effects, own, model, switches);
     let stated = model.figures_of(instruction).flat_map(Figures::given).collect_vec();
     let is_corrected =
         stated.contains(&Figure::Latency) || corrections.iter().any(|correction| correction.latency.is_some());
@@ -82,7 +80,7 @@ pub fn operation(
         guess,
         applied: Vec::new(),
     };
-    corrections.into_iter().for_each(|correction| correct(&mut operation, correction, model));
+    corrections.into_iter().for_each(|correction| corrections::apply(&mut operation, correction, model));
     if !operation.class.acquire.is_empty() && switches.apply(Rule::AcquireAtCycle) {
         acquire_late(&mut operation.class);
     }
@@ -102,7 +100,7 @@ fn overrule(operation: &mut Operation, model: &Model) {
     model.overrule(&operation.instruction, &mut class);
     let (before, meaning) = (&operation.class, &operation.instruction.meaning);
     let is_base = |write: &Access| {
-        let is_read = meaning.reads.iter().flatten().any(|read| read.register == write.register);
+        let is_read = meaning.reads_from(write.register);
         operation.accesses_memory() && is_read && operation.is_address(write)
     };
     for (new, old, writes) in itertools::izip!(&mut class.results, &before.results, &meaning.writes) {
@@ -140,72 +138,6 @@ fn follow_effects(operation: &mut Operation, model: &Model, switches: &Switches)
     }
     if let Some(zero) = effects.zero.filter(|_| switches.apply(Rule::ExactZeroRegister)) {
         meaning.reads.iter_mut().for_each(|entry| entry.retain(|read| read.register != zero));
-    }
-}
-
-fn corrections<'a>(
-    all: &[&Instruction],
-    index: usize,
-    effects: &Effects,
-    own: Option<&Class>,
-    model: &'a Model,
-    switches: &Switches,
-) -> Vec<&'a Correction> {
-    let uses =
-        |name: &String| own.iter().flat_map(|class| &class.uses).any(|u| model.resource(u.resource).name == *name);
-    let is_after = |(register, opcodes): (&String, &Names)| {
-        let register = model.isa.register(register);
-        let mut earlier = all[..index].iter().rev().chain(all[index..].iter().rev()).map(|other| &other.meaning);
-        let writer = earlier.find(|other| other.writes.iter().flatten().any(|write| Some(write.register) == register));
-        writer.is_some_and(|writer| opcodes.contains(&writer.opcode))
-    };
-    let applies = |correction: &&Correction| {
-        (correction.addressing.is_empty() || effects.addressing.is_some_and(|own| correction.addressing.contains(&own)))
-            && (correction.instead.is_empty() || correction.instead.keys().any(uses))
-            && correction.opcodes.contains(&all[index].meaning.opcode)
-            && (!correction.closes_loop || index + 1 == all.len())
-            && correction.after.iter().all(is_after)
-            && switches.apply(Rule::Corrections)
-    };
-    model.rules.corrections.iter().filter(applies).collect()
-}
-
-fn correct(operation: &mut Operation, correction: &Correction, model: &Model) {
-    let [latency, micro_ops, units] =
-        [Figure::Latency, Figure::MicroOps, Figure::Uses].map(|it| !operation.is_fixed(it));
-    let (class, mut changed) = (&mut operation.class, Vec::new());
-    let load = correction.load_on.as_ref().filter(|_| operation.instruction.meaning.loads);
-    if let Some(own) = correction.latency.filter(|_| latency) {
-        class.set_latency(own + load.map_or(0, |_| model.parameters.load_latency));
-        changed.push("latency");
-    }
-    if correction.bypass.is_some() || !correction.read_advance.is_empty() {
-        let first = Write { bypass: correction.bypass.or(class.result(0).bypass), ..class.result(0) };
-        class.results.splice(..class.results.len().min(1), [first]);
-        class.read_advance.extend(correction.read_advance.iter().cloned());
-        changed.push("forwarding");
-    }
-    if let Some(micro_ops) = correction.micro_ops.filter(|_| micro_ops) {
-        class.micro_ops = micro_ops + u32::from(load.is_some());
-        changed.push("micro-ops");
-    }
-    class.retire_out_of_order = correction.retire_out_of_order.unwrap_or(class.retire_out_of_order);
-    if units && class.itinerary().is_none() && (correction.uses.is_some() || !correction.instead.is_empty()) {
-        let own = class.uses.drain(..).map(|entry| (&model.resource(entry.resource).name, entry.cycles)).collect_vec();
-        let given = correction
-            .uses
-            .as_ref()
-            .map(|uses| uses.iter().map(|(name, cycles)| (name, *cycles)).chain(load.map(|name| (name, 1))).collect());
-        for (name, cycles) in given.unwrap_or(own) {
-            let resource = model.resource_named(correction.instead.get(name).unwrap_or(name));
-            class.charge(Use { resource: resource.expect("the model's file was checked"), cycles });
-        }
-        class.acquire.clear();
-        changed.push("units");
-    }
-    changed.extend(correction.retire_out_of_order.filter(|_| changed.is_empty()).map(|_| "order of results"));
-    if !changed.is_empty() {
-        operation.note(Rule::Corrections, format!("has corrected {}", words::list(changed)), &correction.source);
     }
 }
 
@@ -272,7 +204,7 @@ fn split_load(operation: &mut Operation, model: &Model, switches: &Switches) {
     let earliest = class.results.iter().map(|result| result.latency).fold(class.latency, u32::min);
     let late_reads = class.read_advance.iter().filter(|advance| advance.from.is_empty() && advance.cycles > 0);
     // Models forget some operands, such as the carry of an add from memory.
-    let has_operand = meaning.reads.iter().flatten().any(|read| !operation.is_address(read));
+    let has_operand = meaning.inputs().any(|read| !operation.is_address(read));
     let load =
         late_reads.map(|advance| advance.cycles as u32).max().or(has_operand.then_some(model.parameters.load_latency));
     let lead = load.unwrap_or(0).min(earliest.saturating_sub(1));

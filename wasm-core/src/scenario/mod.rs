@@ -22,6 +22,9 @@ use crate::schedule::settings::ScheduleSettings;
 pub const VERSION: u32 = 1;
 pub const DEFAULT_ITERATIONS: u32 = 100;
 
+/// Changes to a model, and rules that are switched: keys with their values.
+pub type Set = BTreeMap<String, String>;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {

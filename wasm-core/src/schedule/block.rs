@@ -2,7 +2,7 @@
 //!
 //! Passes go from text to text, so whatever one emits is read and checked again before the next sees it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
@@ -13,11 +13,12 @@ use crate::assembly::expression::{is_local_label, is_symbol_char};
 use crate::assembly::isa::Isa;
 use crate::assembly::listing::Instruction;
 use crate::assembly::regions::{self, Region};
-use crate::assembly::syntax::{Definitions, Register, TokenKind};
+use crate::assembly::syntax::{Definitions, Register};
 use crate::assembly::table::{Access, Table};
 use crate::assume::{Assume, Switches};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
+use crate::lists::Lists;
 use crate::model::Model;
 use crate::model::misses::Misses;
 use crate::run::Job;
@@ -45,7 +46,7 @@ pub struct Block {
     pub boundaries: Vec<Option<String>>,
     /// How many of the source's iterations one of its own is. Costs are for one of the source's.
     pub copies: u32,
-    live_out: Option<BTreeSet<Register>>,
+    live_out: Option<Vec<Register>>,
     text: Text,
     /// Before the Scenario's changes.
     model: Model,
@@ -108,6 +109,10 @@ impl Block {
         self.job.model.isa
     }
 
+    pub fn comment_mark(&self) -> &'static str {
+        self.isa().comment_marks().get(..1).unwrap_or("//")
+    }
+
     /// Whether it runs again straight after itself, as even a text without a branch does for several iterations.
     pub fn repeats(&self) -> bool {
         self.is_loop || self.scenario.iterations > 1 || self.settings.unroll > 1
@@ -133,7 +138,7 @@ impl Block {
     /// The text with other lines, or none, in place of some instructions' statements and their comments.
     pub fn edited(&self, replacements: impl IntoIterator<Item = (usize, Vec<String>)>) -> Edited {
         let placed = replacements.into_iter().map(|(index, lines)| (self.instructions[index].span, lines));
-        self.around(&self.text.replaced(placed.unique_by(|(span, _)| (span.line, span.start))))
+        self.around(&self.text.replaced(placed.distinct_by(|(span, _)| (span.line, span.start))))
     }
 
     /// The text with the instructions in another order, in which a pseudo-instruction's parts stay together.
@@ -179,10 +184,8 @@ fn registers(isa: Isa, name: &str) -> Result<Vec<Register>, Diagnostic> {
     let plain = name.trim().trim_start_matches('%').to_ascii_lowercase();
     let as_operand = || {
         let syntax = isa.parse(&format!("mov {plain}"), &Definitions::default()).ok()?;
-        match &syntax.tokens[..] {
-            [only] if let TokenKind::Register { register, .. } = only.kind => Some(register),
-            _ => None,
-        }
+        let [only] = &syntax.tokens[..] else { return None };
+        only.register()
     };
     let unknown = || Diagnostic::new(format!("`{name}`, named as live, is no {} register", isa.title()));
     let register = isa.register(&plain).or_else(as_operand).ok_or_else(unknown)?;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::graph::Graph;
 use super::settings::Direction;
+use crate::lists::Lists;
 
 pub struct Precedence {
     /// For each node, those that must be placed before it. A bundle's first has those of all its members.
@@ -25,7 +26,7 @@ impl Precedence {
         let across = graph.inner_edges().filter(|edge| !bundle(edge.from).contains(&edge.to));
         let across = across.map(|edge| (bundle(edge.from).end - 1, bundle(edge.to).start));
         let within = (1..count).filter(|node| bundle(*node).start < *node).map(|node| (node - 1, node));
-        for (from, to) in across.chain(within).unique() {
+        for (from, to) in across.chain(within).distinct() {
             let (first, then) = if is_down { (from, to) } else { (to, from) };
             gates[then].push(first);
             gated[first].push(then);

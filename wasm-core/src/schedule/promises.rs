@@ -12,6 +12,7 @@ use super::optimal::{BUDGET, Search};
 use super::settings::ScheduleSettings;
 use crate::analysis::words;
 use crate::diagnostic::Diagnostic;
+use crate::lists::Lists;
 
 /// By its name in the settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -89,7 +90,7 @@ impl Alternative {
         both.rotate_left(self.is_made.into());
         let [(without, slow), (with, fast)] = both;
         let edges = removed(without, with).cloned().collect_vec();
-        let moved = without.broken_by(fast).into_iter().map(|edge| without.edges[edge].to).unique().collect_vec();
+        let moved = without.broken_by(fast).into_iter().map(|edge| without.edges[edge].to).distinct().collect_vec();
         let (slow, fast) = (block.figure(block.cost(slow)?), block.figure(block.cost(fast)?));
         let (gone, lines) = (
             words::count(edges.len() as u32, "edge"),

@@ -48,10 +48,7 @@ impl Scheduler {
             Strategy::Source | Strategy::Modulo => (block.source_order(), None),
             Strategy::List => (list::schedule(block, graph, block.settings.direction, block.settings.priority), None),
             Strategy::Optimal => {
-                let mut search = Search::new(block, graph, budget)?;
-                while !search.is_done() {
-                    search.advance(block, graph);
-                }
+                let search = Search::finished(block, graph, budget)?;
                 (search.best(block)?, Some(search.proof(block)))
             }
         };

@@ -8,6 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::limits::{RESOURCES, UNITS};
+use crate::lists::Lists;
 use crate::model::{Model, ResourceId, Stage, bits};
 use crate::program::Operation;
 
@@ -51,7 +52,7 @@ impl<'a> Reservations<'a> {
                 .stages()
                 .into_iter()
                 .filter(|_| !operation.is_eliminated())
-                .sorted_by_key(choice)
+                .ordered_by_key(choice)
                 .collect_vec()
         };
         let stages = operations.iter().map(running).collect_vec();
@@ -59,7 +60,8 @@ impl<'a> Reservations<'a> {
             let served = stages.iter().flatten().filter(|stage| model.resource(stage.resource).units >> unit & 1 != 0);
             served.map(|stage| u64::from(stage.cycles) * UNITS as u64 / u64::from(choice(stage))).sum::<u64>()
         };
-        let preferred = (0..model.units.len()).sorted_by_cached_key(need).collect();
+        let needs = (0..model.units.len()).map(|unit| need(&unit)).collect_vec();
+        let preferred = (0..needs.len()).ordered_by_key(|unit| needs[*unit]).collect();
         Self { model, stages, interval, preferred, lanes: vec![BTreeMap::new(); UNITS + RESOURCES] }
     }
 

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::assembly::isa::Isa;
 use crate::assembly::lines;
 use crate::diagnostic::Span;
+use crate::lists;
 
 #[derive(Clone)]
 pub struct Text {
@@ -89,7 +90,7 @@ impl Text {
     /// Each edit replaces a statement, and perhaps all that stands before it or after it. An emptied line goes.
     fn spliced(&self, mut edits: Vec<(Span, Option<&str>, String, Option<&str>)>) -> Self {
         let mut lines = self.lines.iter().cloned().map(Some).collect_vec();
-        edits.sort_by_key(|(span, ..)| std::cmp::Reverse((span.line, span.start)));
+        lists::order_by_key(&mut edits, |(span, ..)| std::cmp::Reverse((span.line, span.start)));
         for (span, before, code, after) in edits {
             let slot = &mut lines[span.line as usize - 1];
             let line = slot.take().unwrap_or_default();

@@ -110,7 +110,7 @@ impl Workbench {
             peephole,
             issue_width: parameters.issue_width,
             buffering: format!("MicroOpBufferSize is {}: {buffering}.", parameters.micro_op_buffer_size),
-            comment: block.isa().comment_marks().get(..1).unwrap_or("//").to_owned(),
+            comment: block.comment_mark().to_owned(),
             unroll: self.scheduler.unroll.clone(),
         }
     }

@@ -10,7 +10,7 @@ use crate::trace::{Cause, Hazard, Row, Wait};
 
 /// As the source names it.
 fn destination(operation: &Operation, model: &Model) -> String {
-    let mut writes = operation.instruction.meaning.writes.iter().flatten();
+    let mut writes = operation.instruction.meaning.outputs();
     let first = results(operation, model).next();
     writes.find(|write| Some(write.register) == first).map_or_else(String::new, |write| write.name.clone())
 }

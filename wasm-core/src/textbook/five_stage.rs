@@ -61,13 +61,7 @@ pub fn route(
 }
 
 /// Whether a store may enter EX in `cycle` without this operand, and have it forwarded to MEM.
-pub fn comes_later(
-    model: &Model,
-    store: &Operation,
-    dependence: &Dependence,
-    producer: &Passage,
-    cycle: Cycle,
-) -> bool {
+fn comes_later(model: &Model, store: &Operation, dependence: &Dependence, producer: &Passage, cycle: Cycle) -> bool {
     let has_path = matches!(model.conventions.forwarding, Forwarding::On | Forwarding::MemWb);
     has_path && is_late_data(model, store, dependence) && cycle < producer.cycles[WRITEBACK]
 }

@@ -16,18 +16,17 @@ pub fn unit_use(operation: &Operation) -> Use {
 }
 
 pub fn results<'a>(operation: &'a Operation, model: &'a Model) -> impl Iterator<Item = Register> {
-    let writes = operation.instruction.meaning.writes.iter().flatten();
+    let writes = operation.instruction.meaning.outputs();
     writes.map(|write| write.register).filter(|register| !model.isa.is_constant(*register))
 }
 
 pub fn operands(operation: &Operation) -> impl Iterator<Item = &Access> {
-    operation.instruction.meaning.reads.iter().flatten()
+    operation.instruction.meaning.inputs()
 }
 
 /// A branch, a jump, a call or a return.
 pub fn is_transfer(operation: &Operation) -> bool {
-    let meaning = &operation.instruction.meaning;
-    meaning.branches || meaning.calls || !meaning.falls_through
+    operation.instruction.meaning.transfers_control()
 }
 
 /// Whether this is the value that a store writes, and the store can start without it.

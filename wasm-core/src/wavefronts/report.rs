@@ -10,6 +10,7 @@ use super::{CAUSES, Wavefronts};
 use crate::analysis::{Analysis, Pressure, rounded, words};
 use crate::cpu;
 use crate::diagnostic::Diagnostic;
+use crate::lists::Lists;
 use crate::model::Model;
 use crate::program::Program;
 use crate::trace::{CauseKind, Cycle, Row};
@@ -113,7 +114,7 @@ fn verdict(report: &WavefrontReport, model: &Model, alone: &Analysis) -> String 
         return format!("{opening}, limited by {name}, which is {share}% busy.");
     }
     let latencies = report.waits.iter().filter(|wait| wait.cause != CauseKind::Unit);
-    let limit = match latencies.sorted_by(|a, b| b.cycles.total_cmp(&a.cycles)).next() {
+    let limit = match latencies.ordered_by(|a, b| b.cycles.total_cmp(&a.cycles)).next() {
         Some(wait) if wait.cause == CauseKind::Memory => format!("the memory latency of line {}", wait.line),
         Some(wait) if wait.cause == CauseKind::Mispredict => format!("mispredictions at line {}", wait.line),
         Some(wait) if wait.cause != CauseKind::Width => format!("the latency of line {}", wait.line),

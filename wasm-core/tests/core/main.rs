@@ -17,7 +17,6 @@ mod views;
 mod wavefronts;
 mod x86;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use common::{TABLES, config, job};
@@ -26,7 +25,7 @@ use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::{Access, Table};
 use pipescope_core::diagnostic::Diagnostic;
 use pipescope_core::model::CatalogueEntry;
-use pipescope_core::run::{Job, Run};
+use pipescope_core::run::Run;
 use pipescope_core::scenario::Scenario;
 use pipescope_models::{CATALOGUE, EXAMPLES, Example};
 

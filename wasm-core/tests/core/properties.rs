@@ -11,7 +11,6 @@ use pipescope_core::scenario::Scenario;
 use pipescope_core::view::Viewer;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::checker::Checker;
 use crate::config;

@@ -7,15 +7,10 @@ mod form;
 mod keys;
 mod tablegen;
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
 use common::{TABLES, job_on};
-use pipescope_core::assembly::isa::Isa;
-use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
 use pipescope_core::model::Model;
-use pipescope_core::run::{Job, Report};
+use pipescope_core::run::Report;
 use pipescope_core::scenario::Scenario;
 use pipescope_models::CATALOGUE;
 

@@ -8,18 +8,12 @@ mod cortex_a8;
 mod itineraries;
 mod misses;
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex};
-
 use common::{TABLES, config, job_on, model};
-use pipescope_core::assembly::isa::Isa;
-use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
 use pipescope_core::model::Model;
 use pipescope_core::run::{Job, Run};
 use pipescope_core::scenario::Scenario;
 use pipescope_core::view::{text, timeline};
-use proptest::test_runner::{Config, RngSeed};
 
 /// `; ` ends a line of `source`, and a space ends each `KEY=VALUE` of `set`.
 fn try_run(model: Model, set: &str, source: &str, iterations: u32) -> Result<(Job, Run), Vec<Diagnostic>> {

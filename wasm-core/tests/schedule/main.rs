@@ -10,14 +10,8 @@ mod loops;
 mod properties;
 mod text;
 
-use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex};
-
 use common::{TABLES, config, model};
-use pipescope_core::assembly::isa::Isa;
-use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
-use pipescope_core::model::Model;
 use pipescope_core::scenario::Scenario;
 use pipescope_core::schedule::Scheduler;
 use pipescope_core::schedule::settings::ScheduleSettings;

@@ -9,7 +9,6 @@ use pipescope_core::schedule::settings::{Direction, Priority, ScheduleSettings};
 use pipescope_core::schedule::view::{Move, Workbench};
 use pipescope_core::schedule::{Scheduler, list};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::config;
 use crate::{checker, scheduler};

@@ -15,9 +15,8 @@ use common::job;
 use itertools::Itertools;
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
-use pipescope_core::diagnostic::Diagnostic;
 use pipescope_core::execute::Execution;
-use pipescope_core::run::{Job, Run};
+use pipescope_core::run::Run;
 use pipescope_core::scenario::Scenario;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| common::TABLES[&Isa::Riscv64].clone());

@@ -121,3 +121,15 @@ pub fn is_numbered_system_register(word: &str) -> bool {
 pub fn is_control_field(word: &str) -> bool {
     word.strip_prefix('c').is_some_and(|number| number.parse().is_ok_and(|n: u8| n < 16))
 }
+
+/// The size of a register or an element, by its letter.
+pub fn element_bytes(letter: &str) -> Option<u32> {
+    Some(match letter {
+        "b" => 1,
+        "h" => 2,
+        "s" | "w" => 4,
+        "d" | "x" => 8,
+        "q" => 16,
+        _ => return None,
+    })
+}

@@ -8,6 +8,7 @@ use super::{modifiers, waits};
 use crate::assembly::cursor::Cursor;
 use crate::assembly::expression::{self, is_symbol_char};
 use crate::assembly::syntax::{Definitions, Syntax, SyntaxError, Token, TokenKind};
+use crate::lists;
 
 /// They choose the opcode whatever their order, and end a form in this one.
 const FORM_WORDS: [&str; 5] = ["idxen", "offen", "addr64", "glc", "lds"];
@@ -33,7 +34,7 @@ pub fn parse(text: &str, definitions: &Definitions) -> Result<Syntax, SyntaxErro
         lexer.piece(span)?;
     }
     let Lexer { mut syntax, mut words, fields, .. } = lexer;
-    words.sort_by_key(|(order, _)| *order);
+    lists::order_by_key(&mut words, |(order, _)| *order);
     let word = |(order, span): (usize, _)| Token { kind: TokenKind::Word(FORM_WORDS[order].to_owned()), span };
     syntax.tokens.extend(words.into_iter().map(word));
     waits::add_counts(&mut syntax, &fields, definitions)?;

@@ -1,5 +1,6 @@
 //! AMDGPU syntax, from gfx6 to gfx12, as LLVM's tools write it.
 
+pub mod kinds;
 mod lexer;
 mod modifiers;
 pub mod registers;

@@ -11,7 +11,7 @@ pub fn generation(unsupported: &[String]) -> u32 {
 }
 
 /// The counts in a packed operand. A field with all its bits set waits for nothing.
-pub fn unpack(bits: i64, generation: u32) -> [i64; 3] {
+fn unpack(bits: i64, generation: u32) -> [i64; 3] {
     let field = |shift: u32, width: u32| bits >> shift & ((1 << width) - 1);
     match generation {
         ..=8 => [field(0, 4), field(4, 3), field(8, 4)],

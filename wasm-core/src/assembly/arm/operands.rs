@@ -6,9 +6,10 @@ use itertools::Itertools;
 use super::names::{self, CARRY, FLAGS, PREDICATE, PREDICATE_AS_READ, PROGRAM_COUNTER};
 use super::spellings;
 use crate::assembly::listing::Instruction;
-use crate::assembly::syntax::{Register, Syntax, Token, TokenKind};
+use crate::assembly::syntax::{Register, Syntax, Token};
 use crate::assembly::table::{Access, Meaning};
 use crate::assume::{Rule, Switches};
+use crate::lists;
 
 /// No model gives latencies to more of an instruction's writes.
 const MOST_TIMED_WRITES: usize = 64;
@@ -22,10 +23,7 @@ fn holds(entries: &[Vec<Access>], wanted: &Access) -> bool {
 }
 
 fn registers(tokens: &[Token]) -> impl Iterator<Item = Access> {
-    tokens.iter().filter_map(|token| match token.kind {
-        TokenKind::Register { register, .. } => Some(access(register)),
-        _ => None,
-    })
+    tokens.iter().filter_map(Token::register).map(access)
 }
 
 fn listed(syntax: &Syntax) -> Vec<Access> {
@@ -102,14 +100,14 @@ fn mend_list(syntax: &Syntax, meaning: &mut Meaning) {
 /// Where the parser leaves out the new base, llvm-mca takes the register after it for that result.
 fn mend_write_back(syntax: &Syntax, meaning: &mut Meaning) {
     let Some(mark) = syntax.position('!') else { return };
-    let address = syntax.tokens[..mark].iter().rposition(|token| token.kind == TokenKind::Punctuation('['));
+    let address = syntax.tokens[..mark].iter().rposition(|token| token.is_mark('['));
     let Some(base) = registers(&syntax.tokens[address.unwrap_or(0)..]).next() else { return };
     if meaning.stores {
         meaning.writes = vec![vec![base]];
     } else if !holds(&meaning.writes, &base) {
         meaning.writes.push(vec![base]);
     } else if meaning.opcode.starts_with("MVE_VLDR") {
-        meaning.writes.sort_by_key(|entry| !entry.contains(&base));
+        lists::order_by_key(&mut meaning.writes, |entry| !entry.contains(&base));
     }
 }
 

@@ -114,7 +114,7 @@ pub fn refine(instructions: &mut [Instruction], switches: &Switches) {
 /// know that only for accesses that name the same width as the type.
 fn timing(instruction: &Instruction, vector_type: VectorType) -> (Option<String>, Option<String>) {
     let (mnemonic, meaning) = (&instruction.syntax.mnemonic, &instruction.meaning);
-    let other = |bits: &u16| (meaning.loads || meaning.stores) && *bits != vector_type.element_bits();
+    let other = |bits: &u16| (meaning.accesses_memory()) && *bits != vector_type.element_bits();
     let as_data = |bits| meaning.opcode.replace(&format!("EI{bits}"), &format!("EI{}", vector_type.element_bits()));
     let of_data = number_after(mnemonic, "e").filter(other).and_then(|bits| vector_type.with_width(bits));
     (Some(mode(of_data.unwrap_or(vector_type))), number_after(mnemonic, "ei").filter(other).map(as_data))
@@ -123,8 +123,8 @@ fn timing(instruction: &Instruction, vector_type: VectorType) -> (Option<String>
 fn group(instruction: &mut Instruction, vector_type: VectorType) {
     let (masked, meaning) = (instruction.form.ends_with("v0.t"), &mut instruction.meaning);
     if vector_type.keeps_old_elements(masked) {
-        let is_read = |write: &Access| meaning.reads.iter().flatten().any(|read| read.register == write.register);
-        let old = meaning.writes.iter().flatten().filter(|write| names::is_vector(write.register) && !is_read(write));
+        let is_read = |write: &Access| meaning.reads_from(write.register);
+        let old = meaning.outputs().filter(|write| names::is_vector(write.register) && !is_read(write));
         meaning.reads.push(old.cloned().collect());
     }
     widen(instruction, &|own, position| {
@@ -189,7 +189,7 @@ fn operand_bits(instruction: &Instruction, position: usize, width: u16) -> Optio
     // An indexed access names the width of its indices; any other, that of its data.
     match number_after(mnemonic, "ei") {
         _ if takes_mask && position + 1 == instruction.operands.len() => None,
-        _ if !meaning.loads && !meaning.stores => element_bits(mnemonic, position, width),
+        _ if !meaning.accesses_memory() => element_bits(mnemonic, position, width),
         Some(index_bits) => Some(if position > 0 { index_bits } else { width }),
         None => number_after(mnemonic, "e"),
     }

@@ -141,3 +141,8 @@ pub fn address(instruction: &Instruction) -> Option<Address> {
 pub fn prefixes(instruction: &Instruction) -> Vec<String> {
     lexer::prefixes(&instruction.raw).0
 }
+
+/// LLVM's names start with the operation: `ADD` in `ADD64ri8`.
+pub fn operation(instruction: &Instruction) -> &str {
+    instruction.meaning.opcode.split(|c: char| !c.is_ascii_uppercase()).next().unwrap_or_default()
+}

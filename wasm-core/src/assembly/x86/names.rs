@@ -63,6 +63,11 @@ pub fn named(register: Register) -> Option<&'static Named> {
     NAMES.get(usize::from(register.0))
 }
 
+/// The register of which this may be a part.
+pub fn whole(register: Register) -> Register {
+    named(register).map_or(register, |named| named.whole)
+}
+
 pub fn name(register: Register) -> &'static str {
     named(register).map_or(ABSENT, |named| &named.name)
 }

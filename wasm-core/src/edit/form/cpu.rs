@@ -6,6 +6,7 @@ use super::{Cell, Group, MOST_ROWS, Row, contains, finish};
 use crate::analysis::words;
 use crate::assembly::table::{Table, mnemonic_of};
 use crate::assume::Rule;
+use crate::lists::Lists;
 use crate::model::misses::Misses;
 use crate::model::settings::{Control, Setting};
 use crate::model::{Class, Figure, Key, Model, Resource, bits};
@@ -101,7 +102,7 @@ impl Editor<'_> {
         };
         let group = |title, about, is_used: bool| {
             let resources = model.resources.iter().enumerate().filter(|(id, _)| (used >> id & 1 != 0) == is_used);
-            let rows = resources.map(|(_, resource)| resource).sorted_by_key(|resource| resource.is_group).map(row);
+            let rows = resources.map(|(_, resource)| resource).ordered_by_key(|resource| resource.is_group).map(row);
             let columns = ["count", queue][..=usize::from(has_queues)].to_vec();
             Group { tab: "Units", title, about, columns, rows: rows.collect(), more: 0 }
         };
@@ -129,11 +130,11 @@ impl Editor<'_> {
         };
         let lines_of = |class: &Class| {
             let own = self.operations.iter().filter(|(operation, _)| operation.class.name == class.name);
-            own.map(|(operation, _)| operation.instruction.span.line).sorted().dedup().collect_vec()
+            own.map(|(operation, _)| operation.instruction.span.line).ordered().dedup().collect_vec()
         };
         let classes = self.model.classes().iter().map(|class| (class, lines_of(class)));
         let (used, others): (Vec<_>, Vec<_>) = classes.partition(|(_, lines)| !lines.is_empty());
-        let used = used.into_iter().sorted_by_key(|(_, lines)| lines[0]);
+        let used = used.into_iter().ordered_by_key(|(_, lines)| lines[0]);
         let used = used.flat_map(|(class, lines)| self.class(class, words::lines(&lines), lines));
         // A short list is shown whole.
         let is_wanted = !search.trim().is_empty() || others.len() <= MOST_ROWS / 4;
@@ -199,7 +200,7 @@ impl Editor<'_> {
             row.lines.push(instruction.span.line);
         }
         let described = |((opcode, _), row): ((&String, _), Row)| {
-            let lines = row.lines.into_iter().sorted().dedup().collect_vec();
+            let lines = row.lines.into_iter().ordered().dedup().collect_vec();
             Row { detail: format!("{}, {opcode}", words::lines(&lines)), lines, ..row }
         };
         rows.into_iter().map(described).collect()
@@ -237,7 +238,7 @@ impl Editor<'_> {
         let results = results.map(|at| {
             part(format!("result {}", at + 1), "is ready after", "results", self.cell(Key::Result(name, at + 1)))
         });
-        let reads = class.read_advance.iter().map(|advance| advance.read).filter(|read| *read > 0).unique();
+        let reads = class.read_advance.iter().map(|advance| advance.read).filter(|read| *read > 0).distinct();
         let reads = reads.map(|at| {
             part(format!("read {at}"), "is forwarded early by", "read_advance", self.read_advance(original, at))
         });

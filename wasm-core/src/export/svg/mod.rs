@@ -7,6 +7,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::recording::{Excerpt, Instance, Look, Mark};
+use crate::lists::Lists;
 use crate::trace::Cycle;
 use canvas::{BAND, Canvas, GRID, MONO, MONO_WIDTH, MUTED, SANS, SANS_WIDTH, TEXT, colours, shortened};
 
@@ -47,13 +48,13 @@ fn strips(excerpt: &Excerpt) -> Vec<Strip> {
         };
         return excerpt.instances.iter().map(strip).collect();
     };
-    let threads = excerpt.instances.iter().into_group_map_by(|instance| instance.thread.unwrap_or(0));
+    let threads = excerpt.instances.iter().grouped_by(|instance| instance.thread.unwrap_or(0));
     let strip = |(thread, instances): (u32, Vec<&Instance>)| Strip {
         group: format!("{noun} {thread}"),
         label: String::new(),
         cells: instances.into_iter().flat_map(visible).collect(),
     };
-    threads.into_iter().sorted_by_key(|(thread, _)| *thread).map(strip).collect()
+    threads.map(strip).collect()
 }
 
 /// Where the cells go.
@@ -104,7 +105,7 @@ impl Plot {
         let mut letters = Vec::new();
         for (row, strip) in strips.iter().enumerate() {
             // Where they are thinner than a line, stages must not vanish behind the waits beside them.
-            for Mark { look, cycles } in strip.cells.iter().sorted_by_key(|cell| !matches!(cell.look, Look::Wait(_))) {
+            for Mark { look, cycles } in strip.cells.iter().ordered_by_key(|cell| !matches!(cell.look, Look::Wait(_))) {
                 let ([fill, ink], letter) = (colours(&look.tone()), look.letter());
                 let step = if is_grid { 1 } else { cycles.len() };
                 for start in cycles.clone().step_by(step) {
@@ -150,8 +151,8 @@ impl Plot {
 
 /// The kinds of cell that appear, in lines from `top`. Returns where they end.
 fn legend(canvas: &mut Canvas, strips: &[Strip], is_book: bool, top: f64, right: f64) -> f64 {
-    let cells = strips.iter().flat_map(|strip| strip.cells.iter().sorted_by_key(|cell| cell.cycles.start));
-    let looks = cells.map(|cell| cell.look).unique().sorted_by_key(|look| match look {
+    let cells = strips.iter().flat_map(|strip| strip.cells.iter().ordered_by_key(|cell| cell.cycles.start));
+    let looks = cells.map(|cell| cell.look).unique().ordered_by_key(|look| match look {
         Look::Stage { .. } => None,
         Look::Wait(cause) => Some(*cause),
     });

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::GpuViewer;
 use crate::export::recording::{Heading, Instance, Recording, Stall};
+use crate::lists::Lists;
 use crate::model::UnitId;
 use crate::trace::{Cause, Row, Trace, WarpCause};
 
@@ -37,7 +38,7 @@ impl Recording for GpuViewer {
         Instance {
             line: instruction.span.line,
             text: instruction.text.clone(),
-            producers: awaited.map(|wait| wait.blocker).unique().collect(),
+            producers: awaited.map(|wait| wait.blocker).distinct().collect(),
             ..instance
         }
     }

@@ -31,7 +31,7 @@ fn cycles(scene: &Scene, prompt: &str, value: f64, unit: &'static str) -> Figure
 }
 
 fn of_loop(scene: &Scene, run: &Run, quantity: Quantity) -> Result<Figure, Vec<Diagnostic>> {
-    let shared = run.report.wavefronts.as_ref().filter(|shared| shared.count > 1);
+    let shared = scene.run.wavefronts();
     let mut figure = match quantity {
         Quantity::Cycles => {
             let total = shared.map_or(run.report.cycles, |shared| shared.cycles);

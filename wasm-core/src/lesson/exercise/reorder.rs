@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::experiment::Simulated;
 use crate::lesson::{Answer, Scene};
 use crate::limits;
+use crate::lists::Lists;
 use crate::scenario::{Page, Scenario, View};
 use crate::schedule::Scheduler;
 use crate::schedule::optimal::{BUDGET, Search};
@@ -21,11 +22,7 @@ const SETTLED_ITERATION: u32 = 2;
 
 /// A student waits for it, so it searches less than the Schedule view does.
 pub fn best_order(Scheduler { block, graph, .. }: &Scheduler) -> Result<Vec<usize>, Vec<Diagnostic>> {
-    let mut search = Search::new(block, graph, BUDGET / 20)?;
-    while !search.is_done() {
-        search.advance(block, graph);
-    }
-    search.best(block)
+    Search::finished(block, graph, BUDGET / 20)?.best(block)
 }
 
 impl Scene {
@@ -80,7 +77,7 @@ pub fn task(scene: &Scene) -> Result<Task<'_>, Vec<Diagnostic>> {
         judge: Box::new(move |answer| {
             let (block, graph) = (&scheduler.block, &scheduler.graph);
             let order = match answer {
-                Answer::Order(order) if order.iter().copied().sorted().eq(0..bundles.len()) => {
+                Answer::Order(order) if order.iter().copied().ordered().eq(0..bundles.len()) => {
                     order.iter().flat_map(|at| bundles[*at].clone()).collect_vec()
                 }
                 _ => return Err(misfit("an order that has each instruction once")),

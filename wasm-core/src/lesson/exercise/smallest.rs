@@ -67,9 +67,7 @@ fn parameter(scene: &Scene, key: &str, range: [Option<u32>; 3], within: u32) -> 
     }
     let runs_once = scene.run.is_kernel() || scene.scenario().iterations == 1 || scene.scenario().execute;
     let measured = |value: u32| {
-        let mut running = scene.run.subject.start(&knob.set(value), false)?;
-        while running.advance()? {}
-        let finished = running.finish();
+        let finished = scene.run.subject.start(&knob.set(value), false)?.run_to_end()?;
         let measure = finished.measure();
         let figure = match &finished.run {
             Simulated::Loop(_, run) if runs_once => run.report.cycles.into(),

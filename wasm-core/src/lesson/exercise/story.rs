@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::experiment::Simulated;
 use crate::lesson::Scene;
 use crate::lesson::scene::Instance;
+use crate::lists::Lists;
 use crate::trace::{CauseKind, Cycle};
 use crate::view::timeline::TimelineWait;
 
@@ -72,10 +73,10 @@ fn turn(scene: &Scene, instance: &Instance) -> Option<String> {
 
 pub fn story(scene: &Scene, instance: &Instance, (stage, cycle): (&str, Cycle)) -> String {
     let waits = instance.timing.waits.iter().filter(|wait| wait.end <= cycle).collect_vec();
-    let longest = waits.iter().sorted_by_key(|wait| wait.end - wait.start).rev().take(MOST_WAITS);
+    let longest = waits.iter().ordered_by_key(|wait| wait.end - wait.start).rev().take(MOST_WAITS);
     let mut sentences =
         turn(scene, instance).filter(|_| waits.is_empty() || stage == instance.stages[0].0).into_iter().collect_vec();
-    sentences.extend(longest.sorted_by_key(|wait| wait.start).map(|wait| told(wait)));
+    sentences.extend(longest.ordered_by_key(|wait| wait.start).map(|wait| told(wait)));
     sentences.extend(waits.is_empty().then(|| "Nothing holds it up.".to_owned()));
     let earlier = instance.stages.iter().take_while(|(name, _)| *name != stage).last();
     let last_wait = waits.last().map_or(0, |wait| wait.end);

@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lesson::scene::Instance;
 use crate::lesson::{Answer, LineName, Scene};
 use crate::limits;
+use crate::lists::Lists;
 use crate::trace::Row;
 
 fn instances(scene: &Scene, names: &[LineName], iterations: u32) -> Result<Vec<Instance>, Diagnostic> {
@@ -38,7 +39,7 @@ pub fn task<'a>(
     if given >= rows.len() {
         return Err(Diagnostic::new(format!("with {given} of {} rows given, none is left to fill in", rows.len())));
     }
-    let named: Vec<_> = stages.iter().unique().map(|name| rows[0].stage(Some(name))).try_collect()?;
+    let named: Vec<_> = stages.iter().distinct().map(|name| rows[0].stage(Some(name))).try_collect()?;
     let stages = (if named.is_empty() { &rows[0].stages } else { &named }).iter().map(|(name, _)| *name).collect_vec();
     let cycles = |row: &Instance| stages.iter().map(|name| Ok(row.stage(Some(name))?.1)).collect();
     let right: Vec<Vec<u32>> = rows.iter().map(cycles).collect::<Result<_, Diagnostic>>()?;
@@ -56,7 +57,7 @@ pub fn task<'a>(
             stages: stages.iter().map(|name| (*name).to_owned()).collect(),
             rows: rows.iter().enumerate().map(row).collect(),
         },
-        lines: if lines.is_empty() { Vec::new() } else { rows.iter().map(|row| row.line).unique().collect() },
+        lines: if lines.is_empty() { Vec::new() } else { rows.iter().map(|row| row.line).distinct().collect() },
         solution: Answer::Table(right.iter().map(|row| row.iter().copied().map(Some).collect()).collect()),
         judge: Box::new(move |answer| {
             let cells = match answer {

@@ -9,6 +9,7 @@ use crate::experiment::Simulated;
 use crate::gpu::report::WARP_CAUSES;
 use crate::lesson::scene::Instance;
 use crate::lesson::{Answer, Scene};
+use crate::lists::Lists;
 use crate::trace::CauseKind;
 
 fn named(instance: &Instance) -> String {
@@ -71,10 +72,10 @@ pub fn cause(scene: &Scene, instance: Instance) -> Task<'_> {
     let lengths = instance.stalls().map(|wait| (wait.cause, wait.end - wait.start)).into_grouping_map().sum();
     // Causes that take equally long are equally right.
     let longest = lengths.iter().max_set_by_key(|(_, cycles)| **cycles).into_iter().map(|(cause, _)| *cause);
-    let mut right = longest.sorted().map(Some).collect_vec();
+    let mut right = longest.ordered().map(Some).collect_vec();
     right.extend(right.is_empty().then_some(None));
     let is_book = !instance.timing.steps.is_empty();
-    let offered = causes(scene).into_iter().chain(lengths.keys().copied().sorted()).unique().map(Some).chain([None]);
+    let offered = causes(scene).into_iter().chain(lengths.keys().copied().ordered()).distinct().map(Some).chain([None]);
     let offered = offered.map(|cause| (cause, choice(cause, is_book))).collect_vec();
 
     let of_kind = |cause| instance.stalls().filter(move |wait| Some(wait.cause) == cause);

@@ -85,7 +85,7 @@ impl Machine {
             .iter()
             .filter(|(_, sum)| is_exact(sum) && !is_approximate(block.isa(), instruction));
         let results = assigned.map(|(register, sum)| (Term::Register(*register), self.evaluate(sum))).collect_vec();
-        for write in instruction.meaning.writes.iter().flatten() {
+        for write in instruction.meaning.outputs() {
             self.values.remove(&Term::Register(write.register));
         }
         self.values.extend(results);

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::amdgpu;
 use super::operand::{self, Reach};
+use super::{amdgpu, hazards};
 use crate::assembly::arm::names::PROGRAM_COUNTER;
 use crate::assembly::arm::spellings;
 use crate::assembly::isa::Isa;
@@ -146,7 +146,7 @@ fn barrier(block: &Block, index: usize, effects: &Effects) -> Option<String> {
         before.iter().rev().take(slots as usize).any(|other| other.meaning.branches || other.meaning.calls);
     let reason = match &block.boundaries[index] {
         _ if meaning.calls => "it is a call",
-        _ if meaning.branches || !meaning.falls_through => "it is a branch",
+        _ if meaning.leaves() => "it is a branch",
         _ if fills_slot => "it is in a delay slot",
         Some(boundary) => return Some(format!("{boundary} stands before it")),
         _ if uses_own_address(block, index, effects) => OWN_ADDRESS,
@@ -180,7 +180,7 @@ fn fence(block: &Block, index: usize, own: &Constraints, settings: &ScheduleSett
     let (isa, instruction) = (block.isa(), &block.instructions[index]);
     let stack_pointer = isa.register(if isa == Isa::X86 { "rsp" } else { "sp" });
     // Memory below the stack pointer may be overwritten at any time.
-    let moves_stack = instruction.meaning.writes.iter().flatten().any(|write| Some(write.register) == stack_pointer);
+    let moves_stack = instruction.meaning.outputs().any(|write| Some(write.register) == stack_pointer);
     match &own.reach {
         Some(_) if synchronizes(isa, instruction, &own.effects) => Some("it synchronizes with other threads"),
         Some(_) if block.is_volatile(index) => Some("it is declared volatile"),
@@ -201,7 +201,7 @@ pub fn of(block: &Block, settings: &ScheduleSettings) -> Vec<Constraints> {
     };
     let mut all = block.instructions.iter().enumerate().map(own).collect_vec();
     if block.isa() == Isa::Amdgpu {
-        amdgpu::pin_hazards(block, &mut all);
+        hazards::pin(block, &mut all);
     }
     all
 }

@@ -3,6 +3,7 @@
 mod addresses;
 mod amdgpu;
 mod constraints;
+mod hazards;
 mod memory;
 mod operand;
 mod registers;
@@ -25,6 +26,7 @@ use crate::assembly::isa::Isa;
 use crate::assembly::syntax::Register;
 use crate::assume::Rule;
 use crate::diagnostic::Diagnostic;
+use crate::lists::{self, Lists};
 use crate::program::{Operation, Program};
 use constraints::Constraints;
 
@@ -115,7 +117,7 @@ impl Graph {
             edges.extend(waits::edges(block, &constraints, &operations));
         }
         edges.extend(barrier_edges(block, &constraints, &edges));
-        edges.sort_by_key(|edge| (edge.distance, edge.to, edge.from, edge.kind));
+        lists::order_by_key(&mut edges, |edge| (edge.distance, edge.to, edge.from, edge.kind));
         time(&mut edges, &operations);
 
         let node = |((constraints, bundle), operation): ((Constraints, _), &Operation)| Node {
@@ -162,7 +164,7 @@ impl Graph {
         let is_whole = |(node, next): (&usize, Option<&usize>)| {
             node + 1 == self.nodes[*node].bundle.end || next == Some(&(node + 1))
         };
-        order.iter().copied().sorted().eq(0..self.nodes.len())
+        order.iter().copied().ordered().eq(0..self.nodes.len())
             && order.iter().zip(order.iter().skip(1).map(Some).chain([None])).all(is_whole)
     }
 

@@ -49,7 +49,7 @@ pub struct Reach {
 /// The tokens between the last pair of brackets.
 fn inside(instruction: &Instruction, open: char) -> &[Token] {
     let tokens = &instruction.syntax.tokens;
-    let start = tokens.iter().rposition(|token| token.kind == TokenKind::Punctuation(open));
+    let start = instruction.syntax.last_position(open);
     let rest = start.map_or(&[][..], |start| &tokens[start + 1..]);
     rest.split(|token| matches!(token.kind, TokenKind::Punctuation(']' | ')'))).next().unwrap_or_default()
 }
@@ -76,7 +76,7 @@ fn range(effects: &Effects) -> Option<(Sum, u32)> {
 pub fn reach(isa: Isa, instruction: &Instruction, effects: &Effects) -> Option<Reach> {
     let (meaning, mnemonic) = (&instruction.meaning, instruction.syntax.mnemonic.as_str());
     let is_hint = ["prefetch", "prf", "pld", "pli"].iter().any(|hint| mnemonic.starts_with(hint));
-    if is_hint || !meaning.loads && !meaning.stores {
+    if is_hint || !meaning.accesses_memory() {
         return None;
     }
     let (address, bytes) = range(effects).unzip();

@@ -11,6 +11,7 @@ use crate::assembly::isa::Isa;
 use crate::assembly::listing::Instruction;
 use crate::assembly::syntax::Register;
 use crate::assembly::table::Access;
+use crate::lists::Lists;
 use crate::schedule::block::Block;
 
 /// A dependence between two places in a sequence.
@@ -74,12 +75,11 @@ pub fn links<'a>(sequence: &[&'a Instruction], isa: Isa, is_idle: impl Fn(usize,
 
 /// For each instruction, whether the flags that it leaves are replaced unseen. On x86 that is most of them.
 fn idle_flags(block: &Block, constraints: &[Constraints], flags: Register) -> Vec<bool> {
-    let has_flags = |entries: &[Vec<Access>]| entries.iter().flatten().any(|access| access.register == flags);
     let mut needed = true;
     let backwards = block.instructions.iter().zip(constraints).rev().map(|(instruction, own)| {
         let (meaning, is_idle) = (&instruction.meaning, !needed && own.barrier.is_none());
-        let replaces = has_flags(&meaning.writes) && constraints::replaces_flags(block.isa(), instruction);
-        needed = has_flags(&meaning.reads) || own.barrier.is_some() || needed && !replaces;
+        let replaces = meaning.writes_to(flags) && constraints::replaces_flags(block.isa(), instruction);
+        needed = meaning.reads_from(flags) || own.barrier.is_some() || needed && !replaces;
         is_idle
     });
     backwards.collect_vec().into_iter().rev().collect()
@@ -91,10 +91,10 @@ pub fn edges(block: &Block, constraints: &[Constraints]) -> Vec<Edge> {
     let sequence = block.instructions.iter().cycle().take(count << u32::from(block.repeats())).collect_vec();
     let found = links(&sequence, block.isa(), |place, register| Some(register) == flags && idle[place % count]);
     let is_kept = |link: &Link| link.from < count && (link.kind == EdgeKind::True || link.from + count != link.to);
-    let grouped = found.into_iter().filter(is_kept).into_group_map_by(|link| (link.from, link.to, link.kind));
+    let grouped = found.into_iter().filter(is_kept).grouped_by(|link| (link.from, link.to, link.kind));
     let edge = |((from, to, kind), links): (_, Vec<Link>)| {
         let (distance, to) = (to / count, to % count);
-        let name = words::list(links.iter().map(|link| &link.access.name).unique());
+        let name = words::list(links.iter().map(|link| &link.access.name).distinct());
         let (earlier, later) = (block.place(from), words::capitalized(&block.place(to)));
         let why = match kind {
             EdgeKind::True if from == to => format!("{later} reads its own result in {name}."),
@@ -102,8 +102,8 @@ pub fn edges(block: &Block, constraints: &[Constraints]) -> Vec<Edge> {
             EdgeKind::Anti => format!("{later} overwrites {name}, which {earlier} must read first."),
             _ => format!("{later} overwrites {name}, so {earlier} must write there first."),
         };
-        let registers = links.iter().map(|link| link.access.register).unique().collect();
+        let registers = links.iter().map(|link| link.access.register).distinct().collect();
         Edge { distance: distance as u32, registers, name, ..Edge::new(from, to, kind, why) }
     };
-    grouped.into_iter().map(edge).collect()
+    grouped.map(edge).collect()
 }

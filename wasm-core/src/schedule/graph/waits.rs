@@ -11,12 +11,13 @@ use crate::assembly::amdgpu::registers::is_numbered;
 use crate::assembly::listing::Instruction;
 use crate::assembly::syntax::Register;
 use crate::effects::{Counter, Effects};
+use crate::lists::Lists;
 use crate::program::Operation;
 use crate::schedule::block::Block;
 
 pub fn edges(block: &Block, constraints: &[Constraints], operations: &[Operation]) -> Vec<Edge> {
     let all = latencies(block, operations).into_iter().chain(orderings(block, constraints));
-    all.unique_by(|edge| (edge.from, edge.to, edge.distance)).collect()
+    all.distinct_by(|edge| (edge.from, edge.to, edge.distance)).collect()
 }
 
 fn counts(block: &Block, access: usize, wait: usize) -> Edge {
@@ -64,7 +65,7 @@ fn orderings(block: &Block, constraints: &[Constraints]) -> Vec<Edge> {
             );
             continue;
         }
-        let touched = meaning.reads.iter().chain(&meaning.writes).flatten();
+        let touched = meaning.accesses();
         let loadable = touched.filter(|access| is_numbered(access.register) || access.name.starts_with("vcc"));
         let guards =
             loadable.filter_map(|access| Some(((*settled.entry(access.register).or_insert(last_wait))?, access)));
@@ -77,7 +78,7 @@ fn orderings(block: &Block, constraints: &[Constraints]) -> Vec<Edge> {
             );
             edges.push(barrier(wait, node, why));
         }
-        for write in meaning.writes.iter().flatten() {
+        for write in meaning.outputs() {
             match effects.counted.is_empty() {
                 true => settled.insert(write.register, None),
                 false => settled.remove(&write.register),

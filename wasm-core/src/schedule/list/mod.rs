@@ -2,10 +2,8 @@
 //!
 //! Bottom-up, cycles count back from the block's end, and all else is the mirror image.
 
-mod live;
+mod pressure;
 mod replay;
-
-use itertools::Itertools;
 
 pub use replay::{ListStep, replay, steps};
 
@@ -14,9 +12,10 @@ use super::graph::Graph;
 use super::precedence::Precedence;
 use super::reservations::{Conflict, Reservations};
 use super::settings::{Direction, Priority};
+use crate::lists::Lists;
 use crate::model::{Class, ResourceId};
 use crate::trace::Cycle;
-use live::Liveness;
+use pressure::Pressure;
 
 /// Why a candidate is pending.
 #[derive(Clone, Copy)]
@@ -29,7 +28,7 @@ enum Hazard {
 }
 
 /// One question that candidates are asked. The least answer wins.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Criterion {
     Stall,
     Priority(Priority),
@@ -50,7 +49,7 @@ struct ListScheduler<'a> {
     precedence: Precedence,
     /// For each node, those that it delays and by how long.
     delays: Vec<Vec<(usize, u32)>>,
-    liveness: Liveness,
+    pressure: Pressure,
 
     cycle: Cycle,
     /// Micro-ops that have passed the issue point in this cycle.
@@ -101,10 +100,14 @@ impl<'a> ListScheduler<'a> {
             block,
             graph,
             direction,
-            criteria: criteria.unique().collect(),
+            criteria: criteria
+                .enumerate()
+                .filter(|(at, own)| *at == 0 || Some(*own) != first)
+                .map(|(_, own)| own)
+                .collect(),
             precedence: Precedence::new(graph, direction),
             delays,
-            liveness: Liveness::new(block, direction),
+            pressure: Pressure::new(block, direction),
             cycle: 0,
             slots: 0,
             ready: ready.collect(),
@@ -170,7 +173,7 @@ impl<'a> ListScheduler<'a> {
         match criterion {
             Criterion::Stall => self.ready[node].0.saturating_sub(self.cycle).into(),
             Criterion::Priority(Priority::CriticalPath) => -i64::from(if is_down { own.height } else { own.depth }),
-            Criterion::Priority(Priority::Registers) => self.liveness.change(node, is_placed),
+            Criterion::Priority(Priority::Registers) => self.pressure.change(node, is_placed),
             Criterion::Priority(Priority::Releases) => {
                 let is_last =
                     |next: &&usize| self.precedence.gates[**next].iter().all(|gate| *gate == node || is_placed(*gate));
@@ -203,7 +206,7 @@ impl<'a> ListScheduler<'a> {
                     .push((self.criteria.iter().map(|criterion| self.answer(*criterion, node)).collect(), node)),
             }
         }
-        queues.available.sort();
+        queues.available = queues.available.into_iter().ordered().collect();
         queues
     }
 

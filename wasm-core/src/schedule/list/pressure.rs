@@ -1,4 +1,4 @@
-//! Which registers hold a value that is still needed, part of the way through a schedule.
+//! Register pressure: which registers hold a value that is still needed, part of the way through a schedule.
 
 use std::collections::HashMap;
 
@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::assembly::syntax::{Register, TokenKind};
 use crate::assembly::table::Access;
+use crate::lists::Lists;
 use crate::schedule::block::Block;
 use crate::schedule::settings::Direction;
 
@@ -17,7 +18,7 @@ struct Value {
     is_live_out: bool,
 }
 
-pub struct Liveness {
+pub struct Pressure {
     values: Vec<Value>,
     /// For each node, the values that it reads or writes.
     touched: Vec<Vec<usize>>,
@@ -32,7 +33,7 @@ fn name(block: &Block, node: usize, register: Register) -> String {
     own.map_or_else(|| block.isa().register_name(register), |access| access.name.clone())
 }
 
-impl Liveness {
+impl Pressure {
     /// Flags and other registers that no operand names are left out.
     pub fn new(block: &Block, direction: Direction) -> Self {
         let (mut values, mut touched) = (Vec::new(), Vec::new());
@@ -54,7 +55,7 @@ impl Liveness {
                 values.len() - 1
             };
             let registers = |entries: &[Vec<Access>]| {
-                entries.iter().flatten().filter(is_named).map(|access| access.register).unique().collect_vec()
+                entries.iter().flatten().filter(is_named).map(|access| access.register).distinct().collect_vec()
             };
             let mut read = |register| {
                 *current.entry(register).or_insert_with(|| {
@@ -86,7 +87,7 @@ impl Liveness {
     pub fn live(&self, is_placed: impl Fn(usize) -> bool) -> Vec<String> {
         let live = self.values.iter().filter(|value| self.is_live(value, &is_placed));
         live.map(|value| value.name.clone())
-            .sorted_by_key(|name| (name.trim_end_matches(char::is_numeric).to_owned(), name.len(), name.clone()))
+            .ordered_by_key(|name| (name.trim_end_matches(char::is_numeric).to_owned(), name.len(), name.clone()))
             .collect()
     }
 

@@ -77,7 +77,7 @@ pub fn replay(block: &Block, graph: &Graph, direction: Direction, priority: Prio
         } else {
             scheduler.decide(&queues);
         }
-        most_live = most_live.max(scheduler.liveness.count(|node| scheduler.is_placed(node)));
+        most_live = most_live.max(scheduler.pressure.count(|node| scheduler.is_placed(node)));
         steps += 1;
     }
     let held = scheduler.reservations.all().into_iter().flat_map(|held| [held.start, held.end - 1]);
@@ -122,7 +122,7 @@ impl ListScheduler<'_> {
             reservations: self.reservations.all(),
             units: self.reservations.units().into_iter().map(|unit| (unit, model.units[unit].name.clone())).collect(),
             extent: (0, 0),
-            live: self.liveness.live(|node| self.is_placed(node)),
+            live: self.pressure.live(|node| self.is_placed(node)),
             most_live: 0,
         }
     }

@@ -9,6 +9,7 @@ use crate::assembly::listing::Instruction;
 use crate::assembly::syntax::{Register, TokenKind};
 use crate::assembly::table::{Access, Table};
 use crate::diagnostic::Diagnostic;
+use crate::lists::Lists;
 use crate::schedule::block::Block;
 use crate::schedule::graph::{self, Graph};
 
@@ -25,10 +26,6 @@ pub struct Body<'a> {
     ignores_carry: bool,
 }
 
-fn has(entries: &[Vec<Access>], register: Register) -> bool {
-    entries.iter().flatten().any(|access| access.register == register)
-}
-
 impl<'a> Body<'a> {
     /// `verb` is what the pass would do to it, such as "unrolled".
     pub fn new(block: &'a Block, table: &'a Table, verb: &str) -> Result<Self, Vec<Diagnostic>> {
@@ -39,9 +36,8 @@ impl<'a> Body<'a> {
         if block.job.model.conventions.delay_slots > 0 {
             return refuse(last, "new branches would have delay slots to fill; set DelaySlots to 0".to_owned());
         }
-        let leaves = |own: &Instruction| own.meaning.branches || !own.meaning.falls_through;
         let is_whole = instructions.len() == block.job.listing.instructions.len();
-        if !block.is_loop && (!is_whole || instructions.iter().any(leaves)) {
+        if !block.is_loop && (!is_whole || instructions.iter().any(|own| own.meaning.leaves())) {
             let reason = "it is no loop: it must end in a branch to its start, or be a whole text without a branch";
             return refuse(last, reason.to_owned());
         }
@@ -56,8 +52,7 @@ impl<'a> Body<'a> {
         if block.is_loop && graph.nodes[last].bundle.len() > 1 {
             return refuse(last, format!("its branch belongs to {}", block.place(graph.nodes[last].bundle.start)));
         }
-        let is_register = |kind: &TokenKind| matches!(kind, TokenKind::Register { .. });
-        let like = instructions.iter().find(|own| own.syntax.tokens.iter().any(|token| is_register(&token.kind)));
+        let like = instructions.iter().find(|own| own.syntax.tokens.iter().any(|token| token.register().is_some()));
         let dialect = dialect::of(block.isa(), like.unwrap_or(&instructions[0]));
         let (exit, flags) = (block.is_loop.then_some(last), graph::flags(block.isa()));
         let liveness = Liveness::after(block, &*dialect);
@@ -76,15 +71,11 @@ impl<'a> Body<'a> {
     }
 
     pub fn reads(&self, index: usize, register: Register) -> bool {
-        has(&self[index].meaning.reads, register)
+        self[index].meaning.reads_from(register)
     }
 
     pub fn writes(&self, index: usize, register: Register) -> bool {
-        has(&self[index].meaning.writes, register)
-    }
-
-    pub fn accesses(&self, index: usize) -> impl Iterator<Item = &Access> {
-        self[index].meaning.reads.iter().chain(&self[index].meaning.writes).flatten()
+        self[index].meaning.writes_to(register)
     }
 
     /// The first instruction but the exit that nothing may pass, with the reason. It may use any register.
@@ -110,7 +101,7 @@ impl<'a> Body<'a> {
             }
         }
         let meaning = self.table.look_up(&syntax, &self.block.job.model.parameters.unsupported_features);
-        meaning.is_none_or(|meaning| has(&meaning.reads, register) || has(&meaning.writes, register))
+        meaning.is_none_or(|meaning| meaning.reads_from(register) || meaning.writes_to(register))
     }
 
     /// Arm's `le lr`, which counts the iterations itself and can branch only backwards.
@@ -178,10 +169,7 @@ impl<'a> Body<'a> {
     }
 
     pub fn lines(&self, indices: impl IntoIterator<Item = usize>) -> String {
-        let mut lines: Vec<u32> = indices.into_iter().map(|index| self[index].span.line).collect();
-        lines.sort_unstable();
-        lines.dedup();
-        words::lines(&lines)
+        words::lines(&indices.into_iter().map(|index| self[index].span.line).distinct().ordered().collect::<Vec<_>>())
     }
 }
 

@@ -15,6 +15,7 @@ use crate::assembly::expression::is_symbol_char;
 use crate::assembly::listing::{Instruction, Listing};
 use crate::assembly::regions;
 use crate::diagnostic::Diagnostic;
+use crate::lists::{self, Lists};
 use crate::program::Program;
 use crate::schedule::block::{Block, Edited};
 
@@ -80,7 +81,7 @@ impl TripCount {
 impl Renaming {
     /// Nothing if it stays where it is.
     pub fn of(body: &Body, web: &Web, places: &[Place]) -> Option<Self> {
-        let to = places.iter().unique().map(|place| body.dialect.name(&web.name, *place)).collect();
+        let to = places.iter().distinct().map(|place| body.dialect.name(&web.name, *place)).collect();
         let renaming = Self { line: body[web.users[0]].span.line, from: web.name.clone(), to };
         places.iter().any(|place| *place != web.place).then_some(renaming)
     }
@@ -97,7 +98,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn comment(&mut self, text: &str) {
-        self.push(format!("{} {text}", self.body.dialect.comment_mark()));
+        self.push(format!("{} {text}", self.body.block.comment_mark()));
     }
 
     pub fn new_label(&mut self, word: &str) -> String {
@@ -122,7 +123,7 @@ impl<'a> Code<'a> {
             return;
         }
         let mut text = self.body.block.spelling(index);
-        edits.sort_by_key(|(span, _)| Reverse(span.start));
+        lists::order_by_key(&mut edits, |(span, _)| Reverse(span.start));
         edits.into_iter().for_each(|(span, new)| text.replace_range(span, &new));
         self.lines.push(Line { text, copy_of: Some((index, iteration)) });
     }

@@ -6,6 +6,7 @@ use super::body::Body;
 use super::dialect::{Relation, Step};
 use crate::assembly::arm::names::LINK;
 use crate::assembly::syntax::{Register, Value};
+use crate::lists::Lists;
 
 #[derive(Clone)]
 pub struct Counter {
@@ -26,8 +27,7 @@ pub struct Counted {
 impl Counter {
     pub fn all(body: &Body) -> Vec<Self> {
         let steps = body.all().filter_map(|index| Some((index, body.dialect.step(&body[index])?)));
-        let groups =
-            steps.into_group_map_by(|(_, step)| step.register).into_iter().sorted_by_key(|(register, _)| *register);
+        let groups = steps.grouped_by(|(_, step)| step.register);
         let is_sound = |counter: &Self| {
             let is_plain =
                 |(index, _): &(usize, Step)| body.is_editable(*index) && body.graph.nodes[*index].bundle.len() == 1;

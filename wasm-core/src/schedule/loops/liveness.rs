@@ -57,17 +57,17 @@ impl<'a> Liveness<'a> {
                 true => graph::replaces_flags(isa, instruction),
                 false => write.parts == Access::WHOLE && !dialect.may_merge(instruction),
             };
-            let reads = meaning.reads.iter().flatten().filter(|_| !dialect.ignores_inputs(instruction));
+            let reads = meaning.inputs().filter(|_| !dialect.ignores_inputs(instruction));
             let is_system_call = meaning.side_effects && meaning.writes.concat().is_empty() && !meaning.branches;
             Step {
                 reads: reads.cloned().chain(returned).map(|read| read.register).collect(),
-                replaces: meaning.writes.iter().flatten().filter(is_whole).map(|write| write.register).collect(),
+                replaces: meaning.outputs().filter(is_whole).map(|write| write.register).collect(),
                 goes_on: meaning.falls_through,
                 branch: match target {
                     _ if results.is_some() => Branch::Returns,
                     _ if meaning.calls || instruction.syntax.mnemonic == "syscall" => Branch::Away,
                     Some(target) => Branch::To(target),
-                    None if meaning.branches || !meaning.falls_through => Branch::Away,
+                    None if meaning.leaves() => Branch::Away,
                     None if is_system_call && !is_hint(&instruction.syntax.mnemonic) => Branch::Away,
                     None => Branch::None,
                 },

@@ -9,6 +9,7 @@ use super::dialect::{Edit, Place};
 use crate::assembly::expression::is_symbol_char;
 use crate::assembly::syntax::TokenKind;
 use crate::assembly::table::Access;
+use crate::lists::{self, Lists};
 
 /// A value, with all that is computed from it in the same register.
 pub struct Web {
@@ -35,17 +36,17 @@ impl Webs {
         if body.barrier().is_some() {
             return Self::default();
         }
-        let touched = body.all().flat_map(|index| body.accesses(index)).collect_vec();
+        let touched = body.all().flat_map(|index| body[index].meaning.accesses()).collect_vec();
         let is_free =
             |place: &Place| !touched.iter().any(|own| place.meets(own)) && !body.liveness.needs(place.register);
         let mut webs =
             Self { free: body.liveness.scratch.iter().copied().filter(is_free).collect(), ..Self::default() };
-        for place in touched.iter().filter_map(|access| body.dialect.place(access)).unique() {
+        for place in touched.iter().filter_map(|access| body.dialect.place(access)).distinct() {
             if touched.iter().all(|own| !place.meets(own) || body.dialect.place(own) == Some(place)) {
                 webs.split(body, place);
             }
         }
-        webs.all.sort_by_key(|web| web.users[0]);
+        lists::order_by_key(&mut webs.all, |web| web.users[0]);
         webs
     }
 
@@ -73,11 +74,18 @@ impl Webs {
                 && run.iter().all(|index| !words(body, *index, place).is_empty())
         };
         let movable = runs.iter().enumerate().filter(can_move).collect_vec();
-        self.all.extend(movable.iter().map(|(_, run)| Web {
-            place,
-            name: body.accesses(run[0]).find(|own| place.meets(own)).map(|own| own.name.clone()).unwrap_or_default(),
-            users: run.to_vec(),
-            frees_place: movable.len() == runs.len(),
+        self.all.extend(movable.iter().map(|(_, run)| {
+            Web {
+                place,
+                name: body[run[0]]
+                    .meaning
+                    .accesses()
+                    .find(|own| place.meets(own))
+                    .map(|own| own.name.clone())
+                    .unwrap_or_default(),
+                users: run.to_vec(),
+                frees_place: movable.len() == runs.len(),
+            }
         }));
     }
 
@@ -122,5 +130,9 @@ fn words(body: &Body, index: usize, place: Place) -> Vec<Edit> {
         }
         found.extend(own.iter().map(|span| (token.span.start + span.start..token.span.start + span.end, name.clone())));
     }
-    if body.uses_unnamed(index, place.register) { Vec::new() } else { found.into_iter().unique().collect() }
+    if body.uses_unnamed(index, place.register) {
+        Vec::new()
+    } else {
+        found.into_iter().distinct_by(|(span, _)| span.start).collect()
+    }
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::pipeline::{Pipeline, State};
+use crate::lists::Lists;
 use crate::schedule::graph::Graph;
 
 /// A set of nodes.
@@ -61,7 +62,7 @@ impl Bounds {
         let (mut tails, mut following) = (vec![0; count], vec![0; count]);
         for node in (0..count).rev() {
             let later = (node..count).filter_map(|other| Some((other, distances[node][other]?)));
-            let later = later.sorted_by_key(|(_, distance)| Reverse(*distance)).collect_vec();
+            let later = later.ordered_by_key(|(_, distance)| Reverse(*distance)).collect_vec();
             let mut load = Load { pipeline, longest_holds: &longest_holds, slots: 0, pools: [0; Load::POOLS] };
             tails[node] = if repeats { 0 } else { timings[node].latency };
             let mut least_tail = u32::MAX;
@@ -73,7 +74,7 @@ impl Bounds {
         }
         Self {
             repeats,
-            by_tail: (0..count).sorted_by_key(|node| Reverse(tails[*node])).collect(),
+            by_tail: (0..count).ordered_by_key(|node| Reverse(tails[*node])).collect(),
             tails,
             following,
             longest_holds,
@@ -110,10 +111,9 @@ impl Bounds {
 fn distances(pipeline: &Pipeline, graph: &Graph) -> Vec<Vec<Option<u32>>> {
     let (timings, count) = (&pipeline.timings, pipeline.timings.len());
     let mut distances = vec![vec![None; count]; count];
-    let successors = graph.inner_edges().map(|edge| (edge.from, edge.to)).into_group_map();
     for node in (0..count).rev() {
         let mut own = vec![None; count];
-        successors.get(&node).into_iter().flatten().for_each(|next| own[*next] = Some(0));
+        graph.inner_edges().filter(|edge| edge.from == node).for_each(|edge| own[edge.to] = Some(0));
         timings[node].users.iter().for_each(|(user, delay)| own[*user] = own[*user].max(Some(*delay)));
         for next in node + 1..count {
             let Some(mut distance) = own[next] else { continue };

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::relaxed::Relaxed;
 use crate::assume::Rule;
+use crate::lists::{self, Lists};
 use crate::model::Stage;
 use crate::schedule::block::Block;
 use crate::trace::Cycle;
@@ -100,7 +101,7 @@ impl Pipeline {
         let units = |stage: &Stage| model.resource(stage.resource).units;
         let all = relaxed.operations.iter().map(|operation| operation.class.stages()).collect_vec();
         // Only stages that are equally late keep their distances when all are taken to start at the issue.
-        let sets = all.iter().flatten().map(|stage| (units(stage), stage.start)).unique().collect_vec();
+        let sets = all.iter().flatten().map(|stage| (units(stage), stage.start)).distinct().collect_vec();
         let mut end = FINISHED + 1;
         let pool = |(set, _): &(u64, u32)| {
             end += set.count_ones() as usize;
@@ -114,7 +115,7 @@ impl Pipeline {
                 let mut own =
                     stages.iter().filter(|stage| units(stage) & !set == 0 && stage.start == *start).collect_vec();
                 // A request beyond the last unit closes the group instead of taking one.
-                own.sort_by_key(|stage| units(stage).count_ones());
+                lists::order_by_key(&mut own, |stage| units(stage).count_ones());
                 let holds = own.iter().take(set.count_ones() as usize).map(|stage| stage.cycles).collect_vec();
                 (!holds.is_empty()).then_some((pool, holds))
             };

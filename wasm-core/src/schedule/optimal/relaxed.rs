@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::assume::Rule;
 use crate::diagnostic::Diagnostic;
+use crate::lists::Lists;
 use crate::program::{self, Operation};
 use crate::schedule::block::Block;
 use crate::schedule::graph::{EdgeKind, Graph};
@@ -42,12 +43,7 @@ impl Relaxed {
         if !switches.is_on(Rule::ExactZeroRegister) {
             let has_constant = |operation: &&Operation| {
                 let meaning = &operation.instruction.meaning;
-                meaning
-                    .reads
-                    .iter()
-                    .chain(&meaning.writes)
-                    .flatten()
-                    .any(|access| model.isa.is_constant(access.register))
+                meaning.accesses().any(|access| model.isa.is_constant(access.register))
             };
             let opcodes = graph
                 .operations
@@ -110,7 +106,7 @@ fn one_by_one(block: &Block, issues: &[u32]) -> Result<(f64, String), Vec<Diagno
     let path = issues.iter().zip(&alone).map(|(issue, own)| issue + own).max().unwrap_or(0);
     let slots = alone
         .iter()
-        .sorted()
+        .ordered()
         .rev()
         .zip(0..)
         .map(|(own, place)| own + place / block.job.model.parameters.issue_width)

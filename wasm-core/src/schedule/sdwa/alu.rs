@@ -6,6 +6,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::select::{ALL, Bytes, LOWER, Select, Unused};
+use crate::assembly::amdgpu::kinds;
 use crate::assembly::amdgpu::registers::{self, CONSTANT, Group, NULL};
 use crate::assembly::expression;
 use crate::assembly::syntax::{Register, Syntax};
@@ -203,7 +204,7 @@ impl Alu {
 
     pub fn source_type(&self, position: usize) -> Type {
         let own = types(&self.name).next_back().unwrap_or(Type { is_float: false, bits: 32 });
-        let has = |parts: &[&str]| parts.iter().any(|part| self.name.contains(part));
+        let has = |parts: &[&str]| kinds::has_any(&self.name, parts);
         match position {
             // It takes the modifiers of a float, whatever it moves.
             _ if has(&["cndmask"]) => Type { is_float: true, bits: 32 },

@@ -11,6 +11,7 @@ use super::op::Op;
 use super::target::Target;
 use crate::assembly::regions;
 use crate::diagnostic::Diagnostic;
+use crate::lists::Lists;
 use crate::schedule::block::Block;
 
 pub type Place = usize;
@@ -54,7 +55,7 @@ impl<'a> Code<'a> {
         }
         let targets = regions::targets(listing).into_iter().enumerate();
         let jumps: HashMap<_, _> = targets.filter_map(|(from, to)| Some((place_of(from), 2 * to?))).collect();
-        let entries = jumps.iter().map(|(from, to)| (*to, *from)).sorted().into_group_map();
+        let entries = jumps.iter().map(|(from, to)| (*to, *from)).ordered().into_group_map();
         Ok(Self { block, target, ops, in_block, jumps, entries, journal: Vec::new() })
     }
 
@@ -121,7 +122,7 @@ impl<'a> Code<'a> {
 
     /// The places that the current attempt has changed.
     pub fn changed(&self) -> Vec<Place> {
-        self.journal.iter().map(|(place, _)| *place).unique().collect()
+        self.journal.iter().map(|(place, _)| *place).distinct().collect()
     }
 
     fn exchange(&mut self, entries: impl Iterator<Item = usize>) {

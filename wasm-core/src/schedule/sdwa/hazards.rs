@@ -11,16 +11,17 @@ use super::op::{Op, is_exec};
 use super::select::Select;
 use super::target::Target;
 use crate::analysis::words;
+use crate::assembly::amdgpu::kinds;
 use crate::assembly::amdgpu::registers::{is_vector, register_name};
 use crate::assembly::expression;
 use crate::assembly::syntax::Register;
+use crate::lists::Lists;
 
 /// After a matrix instruction of sixteen passes.
 const LONGEST: u32 = 20;
-const TRANSCENDENTAL: [&str; 7] = ["v_exp", "v_log", "v_rcp", "v_rsq", "v_sqrt", "v_sin", "v_cos"];
 
 fn is(op: &Op, parts: &[&str]) -> bool {
-    parts.iter().any(|part| op.mnemonic.contains(part))
+    kinds::has_any(&op.mnemonic, parts)
 }
 
 /// The wait states that must lie between two instructions.
@@ -31,9 +32,9 @@ fn required(first: &Op, second: &Op, target: &Target) -> u32 {
     let (is_alu, sets_exec) = (first.is_vector_alu(), first.is_vector_alu() && first.exec.is_some());
     let (is_cdna3, is_matrix) = (target.has("cdna3+"), |op| is(op, &["mfma", "v_accvgpr"]));
     if target.generation == 10 {
-        return if is(first, &["atomic_f"]) && is(second, &["s_denorm_mode"]) { 3 } else { 0 };
+        return if kinds::races_with_mode(&first.mnemonic, &second.mnemonic) { 3 } else { 0 };
     }
-    let is_wide_store = first.is_vector_memory() && first.stores && is(first, &["x3", "x4", "xyz", "image", "_x2"]);
+    let is_wide_store = first.is_vector_memory() && first.stores && kinds::has_wide_data(&first.mnemonic);
     let rules = [
         (5, is_alu && (scalar || sets_exec) && second.is_vector_memory()),
         (5, sets_exec && is(second, &["_dpp"])),
@@ -52,14 +53,14 @@ fn required(first: &Op, second: &Op, target: &Target) -> u32 {
         (2, is(first, &["s_setreg", "s_setvskip"]) && is(second, &["s_setreg", "s_getreg", "s_rfe"])),
         (1 + u32::from(is_cdna3), is_wide_store && second.is_vector_alu() && overwrites(&first.reads)),
         (1, is_cdna3 && is_alu && vector && is(second, &["readlane", "readfirstlane"])),
-        (1, is_cdna3 && vector && second.is_vector_alu() && is(first, &TRANSCENDENTAL)),
+        (1, is_cdna3 && vector && second.is_vector_alu() && kinds::is_transcendental(&first.mnemonic)),
         (
             1,
             is_cdna3
                 && is_alu
                 && second.is_vector_alu()
                 && (vector || overwrites(&first.writes))
-                && (first.text.contains("op_sel") || is(first, &["mixhi", "fp8", "bf8"])),
+                && (first.text.contains("op_sel") || kinds::places_result(&first.mnemonic)),
         ),
         (
             1,
@@ -105,14 +106,14 @@ impl Code<'_> {
                 open.extend(step(place).map(|next| (next, distance + self.at(place).map_or(0, weight))));
             }
         }
-        least.into_iter().sorted().filter_map(|(place, distance)| Some((place, self.at(place)?, distance))).collect()
+        least.into_iter().ordered().filter_map(|(place, distance)| Some((place, self.at(place)?, distance))).collect()
     }
 
     /// The pairs around some places that are too close, with what they need and what they lack of it.
     fn shortfalls(&self, places: &[Place]) -> Vec<((Place, Place), String, u32)> {
         let reach = if self.target.has("cdna") { LONGEST } else { 5 };
         let before = |place: &Place| self.near(*place, reach, vector_states, |place| self.predecessors(place));
-        let firsts = places.iter().flat_map(before).map(|(place, ..)| place).chain(places.iter().copied()).unique();
+        let firsts = places.iter().flat_map(before).map(|(place, ..)| place).chain(places.iter().copied()).distinct();
         let mut found = Vec::new();
         for (place, first) in firsts.filter_map(|place| Some((place, self.at(place)?))) {
             let reach = if is(first, &["mfma"]) { LONGEST } else { 5 };

@@ -12,6 +12,7 @@ use super::op::Op;
 use super::select::{ALL, Select};
 use crate::assembly::amdgpu::registers::{is_accumulator, is_vector};
 use crate::assembly::syntax::Register;
+use crate::lists::Lists;
 
 /// The table has SDWA forms of these, but their selects mean something else.
 const SPECIAL: [&str; 6] = ["movrel", "pk_fmac", "fp8", "bf8", "sat_pk", "screen_partition"];
@@ -105,7 +106,7 @@ impl Code<'_> {
             .map(|source| &source.value)
             .enumerate()
             .filter_map(misfit)
-            .unique_by(|(at, _)| alu.sources[*at].value.to_string())
+            .distinct_by(|(at, _)| alu.sources[*at].value.to_string())
             .collect()
     }
 
@@ -135,7 +136,7 @@ impl Code<'_> {
         };
         // One that earlier instructions read may be the source of a pattern that has yet to be folded.
         let read: HashSet<_> = self.within(run.start..place).flat_map(|(_, op)| &op.reads).map(|(r, _)| *r).collect();
-        let others = (0..count).map(Register).filter(may_be_free).sorted_by_key(|register| read.contains(register));
+        let others = (0..count).map(Register).filter(may_be_free).ordered_by_key(|register| read.contains(register));
         let own = user.writes.iter().map(|(register, _)| *register).filter(|register| is_vector(*register));
         let mut candidates = own.chain(freed.iter().copied()).chain(others);
         candidates.find(|register| !user.may_read(*register) && self.need_after(place, *register, ALL).is_none())

@@ -6,9 +6,11 @@ use itertools::Itertools;
 use super::alu::{self, Alu};
 use super::select::{ALL, Bytes, LOWER, Select, Unused};
 use super::target::Target;
+use crate::assembly::amdgpu::kinds;
 use crate::assembly::amdgpu::registers;
 use crate::assembly::syntax::{Definitions, Register, Syntax, TokenKind};
 use crate::assembly::table::Meaning;
+use crate::lists::Lists;
 
 /// Mnemonics with one of these read other lanes than their own, which may be inactive.
 const ACROSS_LANES: [&str; 10] =
@@ -65,7 +67,7 @@ fn exec_change(syntax: &Syntax) -> ExecChange {
 }
 
 fn replaced(text: &str, mnemonic: &str, alu: Option<&Alu>, target: &Target) -> Bytes {
-    let has = |parts: &[&str]| parts.iter().any(|part| text.contains(part));
+    let has = |parts: &[&str]| kinds::has_any(text, parts);
     let is_packed = has(&["v_pk_", "v_cvt_pk", "v_pack_"]) && !has(&["pk_u8", "pk_fp8", "pk_bf8"]);
     let is_half = !is_packed && alu::types(mnemonic).next().is_some_and(|result| result.bits <= 16);
     match alu {
@@ -96,7 +98,7 @@ fn replaced(text: &str, mnemonic: &str, alu: Option<&Alu>, target: &Target) -> B
 impl Op {
     pub fn new(line: u32, raw: &str, syntax: &Syntax, meaning: &Meaning, target: &Target) -> Self {
         let (mnemonic, alu, lower) = (&syntax.mnemonic, Alu::parse(raw, syntax), raw.to_ascii_lowercase());
-        let has = |parts: &[&str]| parts.iter().any(|part| mnemonic.contains(part));
+        let has = |parts: &[&str]| kinds::has_any(mnemonic, parts);
         let bytes_read = |register: Register| match &alu {
             Ok(alu) if alu.destination != Some(register) || !alu.accumulates() && alu.sources.len() < 3 => {
                 let places = alu.sources.iter().positions(|source| source.register() == Some(register));
@@ -104,16 +106,16 @@ impl Op {
             }
             _ => ALL,
         };
-        let named = meaning.reads.iter().flatten().map(|access| access.register);
-        let written = meaning.writes.iter().flatten().map(|access| access.register).unique().collect_vec();
+        let named = meaning.inputs().map(|access| access.register);
+        let written = meaning.outputs().map(|access| access.register).distinct().collect_vec();
         // The table has no read of these instructions' accumulators.
         let unlisted = written.iter().copied().filter(|_| has(&["pk_fmac", "pkaccum"]));
-        let mut reads = named.chain(unlisted).unique().map(|register| (register, bytes_read(register))).collect_vec();
+        let mut reads = named.chain(unlisted).distinct().map(|register| (register, bytes_read(register))).collect_vec();
         if has(&["store_short", "store_byte", "ds_write_b16", "ds_write_b8"]) && !has(&["_hi"]) {
             let operands = syntax.operands().map(|token| &token.kind).collect_vec();
             let data = operands.get(usize::from(!has(&["buffer"]) && !lower.contains(" off,")));
             if let Some(TokenKind::Register { register, .. }) = data
-                && meaning.reads.iter().flatten().filter(|access| access.register == *register).count() == 1
+                && meaning.inputs().filter(|access| access.register == *register).count() == 1
                 && registers::is_vector(*register)
             {
                 reads.iter_mut().filter(|(read, _)| read == register).for_each(|(_, bytes)| *bytes = LOWER);
@@ -131,7 +133,7 @@ impl Op {
             stores: meaning.stores,
             reads_other_lanes: has(&ACROSS_LANES),
             is_opaque: has(&OPAQUE) || meaning.calls || has(&["s_setpc"]) && !returns,
-            leaves: meaning.branches || !meaning.falls_through,
+            leaves: meaning.leaves(),
             is_new: false,
             folded: Vec::new(),
             alu,
@@ -163,12 +165,11 @@ impl Op {
     }
 
     pub fn is_vector_alu(&self) -> bool {
-        self.mnemonic.starts_with("v_")
+        kinds::is_vector_alu(&self.mnemonic)
     }
 
-    /// Through the vector memory path, which leaves out the local data share.
     pub fn is_vector_memory(&self) -> bool {
-        ["buffer_", "tbuffer_", "image_", "flat_", "global_", "scratch_"].iter().any(|s| self.mnemonic.starts_with(s))
+        kinds::is_vector_memory(&self.mnemonic)
     }
 
     pub fn is_wait(&self) -> bool {

@@ -9,6 +9,7 @@ use super::op::Op;
 use super::select::{Select, Unused};
 use crate::analysis::words;
 use crate::assembly::amdgpu::registers::register_name;
+use crate::lists::Lists;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct PeepholeReport {
@@ -134,7 +135,7 @@ impl Conversion {
     /// Nothing for a copy.
     pub(super) fn of(op: &Op) -> Option<Self> {
         let alu = op.alu.as_ref().ok().filter(|alu| op.is_new && alu.is_sdwa)?;
-        let folded = op.folded.iter().copied().sorted().collect();
+        let folded = op.folded.iter().copied().ordered().collect();
         Some(Self { line: op.line, text: op.text.clone(), folded, operands: selections(alu) })
     }
 }

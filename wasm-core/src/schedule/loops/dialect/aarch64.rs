@@ -4,7 +4,7 @@ use super::unified::{self, Address};
 use super::{Dialect, Edit, Guard, Place, Relation, Step, numbered, opposite, written};
 use crate::assembly::aarch64::names::{self, STACK_POINTER, ZERO};
 use crate::assembly::listing::{Instruction, Listing};
-use crate::assembly::syntax::{Register, TokenKind, Value};
+use crate::assembly::syntax::{Register, Value};
 use crate::assembly::table::Access;
 use crate::model::bits;
 
@@ -19,26 +19,10 @@ fn condition(branch: &Instruction) -> Option<String> {
 }
 
 fn sum(name: &str, by: i64, sets_flags: bool) -> Option<String> {
-    let mnemonic = format!("{}{}", if by < 0 { "sub" } else { "add" }, if sets_flags { "s" } else { "" });
-    (by.unsigned_abs() <= LARGEST_IMMEDIATE).then(|| format!("{mnemonic}\t{name}, {name}, #{}", by.abs()))
-}
-
-fn register_size(shape: &str) -> Option<i64> {
-    Some(match shape {
-        "b" => 1,
-        "h" => 2,
-        "s" | "w" => 4,
-        "d" | "x" => 8,
-        "q" => 16,
-        _ => return None,
-    })
+    (by.unsigned_abs() <= LARGEST_IMMEDIATE).then(|| unified::sum(name, by, sets_flags))
 }
 
 impl Dialect for Aarch64 {
-    fn comment_mark(&self) -> &'static str {
-        "//"
-    }
-
     fn jump(&self, label: &str) -> String {
         format!("b\t{label}")
     }
@@ -129,7 +113,7 @@ impl Dialect for Aarch64 {
     fn displace(&self, instruction: &Instruction, bytes: i64) -> Option<Vec<Edit>> {
         let (address, syntax) = (Address::of(instruction)?, &instruction.syntax);
         let offset = address.offset.checked_add(bytes)?;
-        let own = register_size(&syntax.tokens[0].shape());
+        let own = names::element_bytes(&syntax.tokens[0].shape()).map(i64::from);
         let scaled = syntax.mnemonic.replace("prfum", "prfm").replace("ur", "r");
         let (size, is_pair) = match scaled.as_str() {
             "ldp" | "stp" | "ldnp" | "stnp" => (own?, true),
@@ -158,11 +142,11 @@ impl Dialect for Aarch64 {
 
     fn takes_any(&self, instruction: &Instruction, token: usize) -> bool {
         let (syntax, tokens) = (&instruction.syntax, &instruction.syntax.tokens);
-        let last_mark = tokens[..token].iter().rposition(|token| token.kind == TokenKind::Punctuation('{'));
-        let list = last_mark.map(|open| tokens[open..].iter().take_while(|t| t.kind != TokenKind::Punctuation('}')));
+        let last_mark = tokens[..token].iter().rposition(|token| token.is_mark('{'));
+        let list = last_mark.map(|open| tokens[open..].iter().take_while(|t| !t.is_mark('}')));
         let in_list = list.map(Iterator::count).zip(last_mark).is_some_and(|(n, open)| n > 2 && token < open + n);
         // An element of one of these can come only from the lower registers.
-        let is_indexed = tokens.get(token + 1).is_some_and(|next| next.kind == TokenKind::Punctuation('['));
+        let is_indexed = tokens.get(token + 1).is_some_and(|next| next.is_mark('['));
         let shape = tokens[token].shape();
         let is_low = is_indexed && !["v.s", "v.d"].contains(&shape.as_str());
         let names_runs = ["casp", "rcw", "ld64", "st64", "cpyf", "cpyp", "cpym", "cpye", "set", "mrrs", "msrr", "sys"];

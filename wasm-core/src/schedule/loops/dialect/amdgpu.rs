@@ -6,10 +6,6 @@ use crate::assembly::listing::Instruction;
 pub struct Amdgpu;
 
 impl Dialect for Amdgpu {
-    fn comment_mark(&self) -> &'static str {
-        ";"
-    }
-
     fn jump(&self, label: &str) -> String {
         format!("s_branch {label}")
     }

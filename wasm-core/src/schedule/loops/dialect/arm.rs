@@ -1,11 +1,11 @@
 //! Writing 32-bit Arm. Numbers keep to what both A32 and Thumb can encode.
 
 use super::unified::{self, Address};
-use super::{Dialect, Edit, Guard, Place, Relation, Step, numbered, register_of, written};
+use super::{Dialect, Edit, Guard, Place, Relation, Step, numbered, written};
 use crate::assembly::arm::names::{self, LINK, PROGRAM_COUNTER, STACK_POINTER};
 use crate::assembly::arm::spellings;
 use crate::assembly::listing::{Instruction, Listing};
-use crate::assembly::syntax::{Register, TokenKind, Value};
+use crate::assembly::syntax::{Register, Value};
 use crate::assembly::table::Access;
 
 pub struct Arm;
@@ -28,9 +28,7 @@ fn is_immediate(number: u64) -> bool {
 }
 
 fn sum(register: Register, by: i64, sets_flags: bool) -> Option<String> {
-    let mnemonic = format!("{}{}", if by < 0 { "sub" } else { "add" }, if sets_flags { "s" } else { "" });
-    let name = names::register_name(register);
-    is_immediate(by.unsigned_abs()).then(|| format!("{mnemonic}\t{name}, {name}, #{}", by.abs()))
+    is_immediate(by.unsigned_abs()).then(|| unified::sum(&names::register_name(register), by, sets_flags))
 }
 
 /// The least and the greatest offset of an access that has no condition, and what they must be multiples of.
@@ -43,7 +41,7 @@ fn offsets(instruction: &Instruction) -> Option<(i64, i64, i64)> {
         "ldrh" | "strh" | "ldrsb" | "ldrsh" => (-255, 255, 1),
         "ldrd" | "strd" => (-252, 252, 4),
         "vldr" | "vstr" if instruction.syntax.mnemonic.ends_with("16") => (-510, 510, 2),
-        "vldr" | "vstr" if register_of(&instruction.syntax.tokens[0]).is_some() => (-1020, 1020, 4),
+        "vldr" | "vstr" if instruction.syntax.tokens[0].register().is_some() => (-1020, 1020, 4),
         "vldrb" | "vstrb" => (-127, 127, 1),
         "vldrh" | "vstrh" => (-254, 254, 2),
         "vldrw" | "vstrw" => (-508, 508, 4),
@@ -52,10 +50,6 @@ fn offsets(instruction: &Instruction) -> Option<(i64, i64, i64)> {
 }
 
 impl Dialect for Arm {
-    fn comment_mark(&self) -> &'static str {
-        "@"
-    }
-
     fn jump(&self, label: &str) -> String {
         format!("b\t{label}")
     }
@@ -118,7 +112,7 @@ impl Dialect for Arm {
     }
 
     fn with_step(&self, instruction: &Instruction, by: i64) -> Option<String> {
-        sum(register_of(&instruction.syntax.tokens[0])?, by, plain(instruction).ends_with('s'))
+        sum(instruction.syntax.tokens[0].register()?, by, plain(instruction).ends_with('s'))
     }
 
     fn add(&self, step: Step, by: i64) -> Option<String> {
@@ -145,7 +139,7 @@ impl Dialect for Arm {
         let (syntax, opcode) = (&instruction.syntax, &instruction.meaning.opcode);
         let list = syntax.position('{').zip(syntax.position('}'));
         let in_list = list.is_some_and(|(open, close)| close - open > 2 && token > open);
-        let is_indexed = syntax.tokens.get(token + 1).is_some_and(|next| next.kind == TokenKind::Punctuation('['));
+        let is_indexed = syntax.tokens.get(token + 1).is_some_and(|next| next.is_mark('['));
         let (is_core, name) = (syntax.tokens[token].shape() == "r", plain(instruction));
         // These have only the low registers, or take pairs.
         let is_narrow = written(instruction).ends_with(".n") || name.starts_with("muls") || name.starts_with("cb");

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use crate::assembly::isa::Isa;
 use crate::assembly::listing::{Instruction, Listing};
-use crate::assembly::syntax::{Register, Token, TokenKind, Value};
+use crate::assembly::syntax::{Register, Value};
 use crate::assembly::table::Access;
 
 /// New text for a part of an instruction's.
@@ -61,8 +61,6 @@ pub struct Guard<'a> {
 }
 
 pub trait Dialect {
-    fn comment_mark(&self) -> &'static str;
-
     fn jump(&self, label: &str) -> String;
 
     /// The mnemonics of a conditional branch, and of the one with the opposite condition.
@@ -177,13 +175,6 @@ impl Place {
 
     pub fn meets(self, access: &Access) -> bool {
         self.register == access.register && self.parts & access.parts != 0
-    }
-}
-
-pub fn register_of(token: &Token) -> Option<Register> {
-    match token.kind {
-        TokenKind::Register { register, .. } => Some(register),
-        _ => None,
     }
 }
 

@@ -1,9 +1,9 @@
 //! Writing RISC-V. Vector registers are not renamed: how many an operand is depends on `vtype`.
 
-use super::{Dialect, Edit, Guard, Place, Relation, Step, numbered, opposite, register_of};
+use super::{Dialect, Edit, Guard, Place, Relation, Step, numbered, opposite};
 use crate::assembly::listing::{Instruction, Listing};
 use crate::assembly::riscv::names::{self, FLOATS, RETURN_ADDRESS, VECTORS, ZERO};
-use crate::assembly::syntax::{Register, TokenKind, Value};
+use crate::assembly::syntax::{Register, Token, TokenKind, Value};
 use crate::assembly::table::Access;
 
 #[rustfmt::skip]
@@ -26,10 +26,6 @@ fn small(number: i64) -> Option<i64> {
 }
 
 impl Dialect for Riscv {
-    fn comment_mark(&self) -> &'static str {
-        "#"
-    }
-
     fn jump(&self, label: &str) -> String {
         format!("j\t{label}")
     }
@@ -54,7 +50,7 @@ impl Dialect for Riscv {
     }
 
     fn compared(&self, instruction: &Instruction) -> Option<[Value; 2]> {
-        let registers = instruction.syntax.tokens.iter().filter_map(register_of).chain([ZERO]);
+        let registers = instruction.syntax.tokens.iter().filter_map(Token::register).chain([ZERO]);
         let mut values = registers.map(|r| if r == ZERO { Value::Immediate(Some(0)) } else { Value::Register(r) });
         instruction.meaning.branches.then(|| Some([values.next()?, values.next()?]))?
     }
@@ -94,7 +90,7 @@ impl Dialect for Riscv {
 
     fn scale(&self, instruction: &Instruction, register: Register) -> Option<i64> {
         let tokens = &instruction.syntax.tokens;
-        let first = tokens.iter().position(|token| register_of(token) == Some(register))?;
+        let first = tokens.iter().position(|token| token.register() == Some(register))?;
         (first == instruction.syntax.position('(')? + 1).then_some(1)
     }
 

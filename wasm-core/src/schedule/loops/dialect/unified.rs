@@ -1,6 +1,6 @@
 //! The conditions and addresses that AArch64 and 32-bit Arm write alike.
 
-use super::{Edit, Relation, Step, register_of};
+use super::{Edit, Relation, Step};
 use crate::assembly::listing::Instruction;
 use crate::assembly::syntax::{Register, TokenKind};
 
@@ -24,6 +24,12 @@ pub fn relation(condition: &str) -> Option<Relation> {
     })
 }
 
+/// Adds a constant to the register called `name`, whatever the range of immediates.
+pub fn sum(name: &str, by: i64, sets_flags: bool) -> String {
+    let (mnemonic, suffix) = (if by < 0 { "sub" } else { "add" }, if sets_flags { "s" } else { "" });
+    format!("{mnemonic}{suffix}\t{name}, {name}, #{}", by.unsigned_abs())
+}
+
 /// `[base]`, `[base, #offset]`, `[base, #offset]!` or `[base], #step`, whose base stands nowhere else.
 pub struct Address {
     pub base: Register,
@@ -38,7 +44,7 @@ impl Address {
         use TokenKind::{Immediate, Punctuation as Mark};
         let tokens = &instruction.syntax.tokens;
         let open = tokens.iter().rposition(|token| token.kind == Mark('['))?;
-        let base = register_of(tokens.get(open + 1)?)?;
+        let base = tokens.get(open + 1)?.register()?;
         let rest: Vec<_> = tokens[open + 2..].iter().map(|token| &token.kind).collect();
         let (offset, written_back) = match rest[..] {
             [Mark(']')] => (0, None),
@@ -47,7 +53,7 @@ impl Address {
             [Mark(']'), Mark(','), Immediate(Some(step))] => (0, Some(*step)),
             _ => return None,
         };
-        let is_alone = tokens[..open].iter().all(|token| register_of(token) != Some(base));
+        let is_alone = tokens[..open].iter().all(|token| token.register() != Some(base));
         is_alone.then(|| Self { base, offset, written_back, after_base: tokens[open + 1].span.end })
     }
 

@@ -1,11 +1,12 @@
 //! Writing x86-64, in the syntax of the loop.
 
-use super::{Dialect, Edit, Guard, Place, Relation, Step, numbered, opposite, register_of, written};
+use super::{Dialect, Edit, Guard, Place, Relation, Step, numbered, opposite, written};
 use crate::assembly::expression;
 use crate::assembly::listing::{Instruction, Listing};
-use crate::assembly::syntax::{Register, Value};
+use crate::assembly::syntax::{Register, Token, Value};
 use crate::assembly::table::Access;
-use crate::assembly::x86::{self, names};
+use crate::assembly::x86::names::whole;
+use crate::assembly::x86::{self, names, operation};
 
 #[rustfmt::skip]
 const OPPOSITES: [(&str, &str); 15] = [
@@ -15,15 +16,6 @@ const OPPOSITES: [(&str, &str); 15] = [
 
 pub struct X86 {
     is_intel: bool,
-}
-
-fn whole(register: Register) -> Register {
-    names::named(register).map_or(register, |named| named.whole)
-}
-
-/// LLVM's names start with the operation: `ADD` in `ADD64ri8`.
-fn operation(instruction: &Instruction) -> &str {
-    instruction.meaning.opcode.split(|c: char| !c.is_ascii_uppercase()).next().unwrap_or_default()
 }
 
 fn condition(branch: &Instruction) -> Option<String> {
@@ -86,10 +78,6 @@ fn signed(number: i64, space: &str) -> String {
 }
 
 impl Dialect for X86 {
-    fn comment_mark(&self) -> &'static str {
-        "#"
-    }
-
     fn jump(&self, label: &str) -> String {
         format!("jmp\t{label}")
     }
@@ -171,7 +159,7 @@ impl Dialect for X86 {
         if operation(instruction) == "LEA" {
             return self.add(self.step(instruction)?, by);
         }
-        let name = names::name(register_of(&instruction.syntax.tokens[0])?);
+        let name = names::name(instruction.syntax.tokens[0].register()?);
         let subtracts = matches!(operation(instruction), "SUB" | "DEC");
         let number = small(if subtracts { -by } else { by })?;
         Some(self.line(if subtracts { "sub" } else { "add" }, name, &number.to_string()))
@@ -185,7 +173,7 @@ impl Dialect for X86 {
     fn scale(&self, instruction: &Instruction, register: Register) -> Option<i64> {
         let address = x86::address(instruction)?;
         let (is_base, is_index) = (address.base == Some(register), address.index == Some(register));
-        let named = instruction.syntax.tokens.iter().filter(|token| register_of(token).map(whole) == Some(register));
+        let named = instruction.syntax.tokens.iter().filter(|token| token.register().map(whole) == Some(register));
         let scale = i64::from(is_base) + i64::from(is_index) * address.scale;
         (scale != 0 && named.count() == usize::from(is_base) + usize::from(is_index)).then_some(scale)
     }
@@ -222,9 +210,10 @@ impl Dialect for X86 {
 
     fn takes_any(&self, instruction: &Instruction, token: usize) -> bool {
         let (opcode, tokens) = (&instruction.meaning.opcode, &instruction.syntax.tokens);
-        let is_general = register_of(&tokens[token]).and_then(names::bits).is_some();
+        let is_general = tokens[token].register().and_then(names::bits).is_some();
         // No instruction can name both `ah` and `sil`.
-        let has_high_byte = tokens.iter().filter_map(register_of).any(|register| names::name(register).ends_with('h'));
+        let has_high_byte =
+            tokens.iter().filter_map(Token::register).any(|register| names::name(register).ends_with('h'));
         let is_fixed = opcode.contains("CL") && is_general || opcode.ends_with('0') || opcode.starts_with("SHA256R");
         let is_special = ["IN", "OUT", "XCHG", "FNSTSW", "V", "VP"].contains(&operation(instruction));
         !(is_fixed || is_special || is_general && has_high_byte)

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::problem::{Link, Problem};
 use crate::analysis::{Bound, words};
+use crate::lists::Lists;
 use crate::schedule::graph::EdgeKind;
 use crate::schedule::loops::body::Body;
 
@@ -52,7 +53,7 @@ fn ratio(cycle: &[&Link]) -> f64 {
 
 fn bound(body: &Body, cycle: &[&Link], what: String) -> Bound {
     let (cycles, iterations) = totals(cycle);
-    let nodes = cycle.iter().map(|link| link.from).sorted().collect_vec();
+    let nodes = cycle.iter().map(|link| link.from).ordered().collect_vec();
     let span = if iterations > 1 { format!(" in {iterations} iterations") } else { String::new() };
     let by = match cycle {
         [] => "no chain from one iteration to the next".to_owned(),
@@ -64,7 +65,7 @@ fn bound(body: &Body, cycle: &[&Link], what: String) -> Bound {
 fn carried(cycle: &[&Link]) -> String {
     format!(
         "the chain through {}",
-        words::list(cycle.iter().filter(|link| link.distance > 0).map(|link| &link.name).unique())
+        words::list(cycle.iter().filter(|link| link.distance > 0).map(|link| &link.name).distinct())
     )
 }
 
@@ -84,7 +85,7 @@ pub fn ordering(problem: &Problem) -> Bound {
     let links = problem.links.iter().cloned().chain(control).collect_vec();
     let cycle = tightest(&links, body.all().end);
     let reused = cycle.iter().filter(|link| matches!(link.kind, EdgeKind::Anti | EdgeKind::Output));
-    let what = match words::list(reused.map(|link| &link.name).unique()) {
+    let what = match words::list(reused.map(|link| &link.name).distinct()) {
         _ if cycle.iter().any(|link| link.name == EXIT_TEST) => "the way to the exit test".to_owned(),
         names if names.is_empty() => carried(&cycle),
         names => format!("the reuse of {names}"),

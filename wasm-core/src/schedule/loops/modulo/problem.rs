@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::assembly::syntax::Register;
 use crate::assembly::table::Access;
+use crate::lists;
 use crate::program::Operation;
 use crate::schedule::graph::EdgeKind;
 use crate::schedule::loops::body::Body;
@@ -82,7 +83,7 @@ impl<'a> Problem<'a> {
         };
         problem.links = [problem.flow_links(), problem.reuse_links(), problem.barrier_links()].concat();
         problem.add_bundle_links();
-        problem.links.sort_by_key(|link| (link.from, link.to, link.distance, -link.latency));
+        lists::order_by_key(&mut problem.links, |link| (link.from, link.to, link.distance, -link.latency));
         problem.links.dedup_by(|b, a| (a.from, a.to) == (b.from, b.to) && a.latency >= b.latency);
         problem
     }
@@ -134,8 +135,8 @@ impl<'a> Problem<'a> {
         let mut links = Vec::new();
         for from in body.all() {
             let meaning = &body[from].meaning;
-            let reads = meaning.reads.iter().flatten().map(|read| (read, EdgeKind::Anti));
-            let writes = meaning.writes.iter().flatten().map(|write| (write, EdgeKind::Output));
+            let reads = meaning.inputs().map(|read| (read, EdgeKind::Anti));
+            let writes = meaning.outputs().map(|write| (write, EdgeKind::Output));
             for (access, kind) in reads.chain(writes).filter(|(access, _)| !is_loose(from, access)) {
                 let link = |to, distance| Link { from, to, latency: 0, distance, kind, name: access.name.clone() };
                 let own = web(from, access).map(|number| &self.webs.all[*number]);
@@ -143,7 +144,7 @@ impl<'a> Problem<'a> {
                 // Later writers are behind the first that covers it.
                 for later in from + 1..=from + count {
                     let (to, distance) = (later % count, (later / count) as i64);
-                    let writes = body[to].meaning.writes.iter().flatten();
+                    let writes = body[to].meaning.outputs();
                     let met = writes.filter(|write| write.register == access.register);
                     let parts = met.fold(0, |parts, write| parts | write.parts) & access.parts;
                     if own.is_some_and(|own| distance > 0 || own.users.last() < Some(&to)) {
@@ -217,6 +218,6 @@ fn clobbers(body: &Body, counters: &[Counter], webs: &Webs) -> Option<Clobbers> 
         && Counted::of(body, counters).is_some()
         && webs.all.iter().all(|web| !web.users.contains(&tester))
         && (tester..body.all().end)
-            .all(|node| body[tester].meaning.reads.iter().flatten().all(|read| !body.writes(node, read.register)));
+            .all(|node| body[tester].meaning.inputs().all(|read| !body.writes(node, read.register)));
     (is_unread && is_alone && (can_repeat || !body.needs_flags())).then_some(Clobbers { tester, others })
 }

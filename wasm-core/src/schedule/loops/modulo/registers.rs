@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::problem::Problem;
 use super::search::Schedule;
+use crate::lists::Lists;
 use crate::schedule::loops::dialect::Place;
 
 pub struct Allocation {
@@ -17,7 +18,7 @@ pub struct Allocation {
 /// A web's place is taken from its first instruction to its last, both included, on a circle of kernels.
 pub fn allocate(problem: &Problem, schedule: &Schedule) -> Option<Allocation> {
     let (webs, order) = (&problem.webs, schedule.order(problem));
-    let ranks = (0..order.len()).sorted_by_key(|rank| order[*rank]).collect_vec();
+    let ranks = (0..order.len()).ordered_by_key(|rank| order[*rank]).collect_vec();
     let position = |node: &usize| schedule.stage(problem, *node) as usize * order.len() + ranks[*node];
     let lives = webs.all.iter().map(|web| {
         let start = position(&web.users[0]);
@@ -30,10 +31,10 @@ pub fn allocate(problem: &Problem, schedule: &Schedule) -> Option<Allocation> {
         (b + circle - a) % circle < own || (a + circle - b) % circle < other
     };
 
-    let pool = webs.all.iter().map(|web| web.place).chain(webs.free.iter().copied()).unique().collect_vec();
+    let pool = webs.all.iter().map(|web| web.place).chain(webs.free.iter().copied()).distinct().collect_vec();
     let mut taken: Vec<(Place, (usize, usize))> = Vec::new();
     let mut places = vec![Vec::new(); lives.len()];
-    let longest_first = (0..lives.len()).sorted_by_key(|web| Reverse(lives[*web].1)).collect_vec();
+    let longest_first = (0..lives.len()).ordered_by_key(|web| Reverse(lives[*web].1)).collect_vec();
     for (copy, web) in (0..copies).cartesian_product(longest_first) {
         let (own, life) = (webs.all[web].place, ((lives[web].0 + copy * order.len()) % circle, lives[web].1));
         let mut choices = std::iter::once(own).chain(places[web].iter().copied()).chain(pool.iter().copied());

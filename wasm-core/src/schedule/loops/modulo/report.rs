@@ -10,6 +10,7 @@ use super::{Candidate, bounds, whole};
 use crate::analysis::{Bound, words};
 use crate::cpu;
 use crate::diagnostic::Diagnostic;
+use crate::lists::Lists;
 use crate::schedule::block::Block;
 use crate::schedule::loops::code::{Renaming, TripCount};
 use crate::schedule::measure::{Arrangement, Slot};
@@ -181,6 +182,6 @@ pub(super) fn arrangement(candidate: &Candidate, block: &Block) -> Result<Arrang
     let runs = (most..).find(|count| expansion.trip_count.allows(*count)).unwrap_or(most);
     let total = cpu::simulate(&block.job.model, &written.program(expansion.path(runs))?, 1, 0)?.cycles;
     let slots = schedule.times.iter().enumerate().map(|(node, time)| Slot { node, issued: *time as u32, stall: None });
-    let slots = slots.sorted_by_key(|slot| slot.issued).collect();
+    let slots = slots.ordered_by_key(|slot| slot.issued).collect();
     Ok(Arrangement { cost: block.scaled(*cycles, runs, total), slots })
 }

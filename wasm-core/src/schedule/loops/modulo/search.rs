@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::attempt::{Attempt, Issue};
 use super::bounds::{self, longest_paths};
 use super::problem::{Link, Problem};
+use crate::lists::Lists;
 use crate::program::Operation;
 use crate::schedule::reservations::Reservation;
 
@@ -99,7 +100,7 @@ impl Schedule {
             let stage = self.stage(problem, *node);
             (self.time(problem, *node) - i64::from(stage) * self.interval, self.turns[*node], Reverse(stage))
         };
-        problem.body.all().sorted_by_key(key).collect()
+        problem.body.all().ordered_by_key(key).collect()
     }
 }
 
@@ -141,7 +142,7 @@ impl<'a> Search<'a> {
         };
         let is_free = |node: usize| windows.earliest[node] < windows.latest[node];
         let order =
-            (0..count).sorted_by_key(|node| (is_free(*node), windows.latest[*node] + jitter(*node))).collect_vec();
+            (0..count).ordered_by_key(|node| (is_free(*node), windows.latest[*node] + jitter(*node))).collect_vec();
         let mut attempt = Attempt::new(problem, &self.touching, interval, cut);
         let mut tried = vec![-1; count];
         for _ in 0..=PLACEMENTS * count {
