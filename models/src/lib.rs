@@ -10,7 +10,7 @@ use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
 use pipescope_core::gpu::launch::Launch;
-use pipescope_core::model::{Catalogue, Model, overlays_for};
+use pipescope_core::model::{Catalogue, CatalogueEntry, Model, overlays_for};
 use pipescope_core::scenario::View;
 use pipescope_core::schedule::settings::ScheduleSettings;
 use rust_embed::{Embed, EmbeddedFile};
@@ -36,13 +36,24 @@ struct Overlays;
 /// The texts of one file for each instruction set that has it, for the textbook machines and for PTX.
 fn joined(file: impl Fn(&str) -> Option<EmbeddedFile>) -> String {
     let targets = Isa::ALL.iter().map(|isa| isa.name()).chain(["textbook", "ptx"]);
-    targets.filter_map(file).map(|file| String::from_utf8_lossy(&file.data).into_owned()).collect()
+    targets.filter_map(file).map(utf8).collect()
 }
 
-pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    let text = joined(|target| Files::get(&format!("{target}/catalogue.toml")));
-    toml::from_str(&text).expect("a test reads the catalogue")
-});
+fn catalogue_text() -> String {
+    joined(|target| Files::get(&format!("{target}/catalogue.toml")))
+}
+
+pub static CATALOGUE: LazyLock<Catalogue> =
+    LazyLock::new(|| toml::from_str(&catalogue_text()).expect("a test reads the catalogue"));
+
+/// As [`Catalogue::find`]. It parses only this entry, since the whole list takes longer than a short run.
+pub fn entry(name: &str) -> Result<CatalogueEntry, Diagnostic> {
+    let (text, start) = (catalogue_text(), format!("\nname = {name:?}\n"));
+    match text.split("[[models]]").find(|entry| entry.starts_with(&start)) {
+        Some(entry) => Ok(toml::from_str(entry).expect("a test reads each entry")),
+        None => CATALOGUE.find(name).cloned(),
+    }
+}
 
 #[derive(Debug, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
@@ -101,10 +112,10 @@ pub fn table_file(isa: Isa) -> String {
 }
 
 pub fn table(isa: Isa) -> Table {
-    Table::new(isa, text(&table_file(isa)))
+    Table::new(isa, Files::get(&table_file(isa)).expect("each instruction set has a table").data)
 }
 
 pub fn model(name: &str) -> Result<Model, Diagnostic> {
-    let entry = CATALOGUE.find(name)?;
+    let entry = entry(name)?;
     Model::read(&text(&entry.file), Some(&entry.name))
 }

@@ -1,10 +1,9 @@
 //! An instruction set's table of forms (`models/*/forms.txt`).
 //!
-//! Rows are sorted by form and are parsed only when looked up, so loading the table costs almost nothing.
+//! Rows are sorted by form and are found by bisecting the file, so a run reads only the few that it needs.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use itertools::Itertools;
@@ -17,8 +16,7 @@ use crate::diagnostic::{Diagnostic, meant};
 #[derive(Clone)]
 pub struct Table {
     pub isa: Isa,
-    text: Cow<'static, str>,
-    rows: Vec<Range<usize>>,
+    file: Cow<'static, [u8]>,
     opcodes: OnceLock<BTreeSet<String>>,
 }
 
@@ -73,26 +71,34 @@ pub fn missing_features<'a>(required: &'a str, unsupported: &[String]) -> Vec<&'
 }
 
 impl Table {
-    pub fn new(isa: Isa, text: impl Into<Cow<'static, str>>) -> Self {
-        let text = text.into();
-        let mut end = 0;
-        let locate = |line: &str| {
-            let start = end;
-            end += line.len();
-            (!line.starts_with("//")).then(|| start..start + line.trim_end().len())
-        };
-        let rows = text.split_inclusive('\n').filter_map(locate).collect();
-        Self { isa, text, rows, opcodes: OnceLock::new() }
+    pub fn new(isa: Isa, file: impl Into<Cow<'static, [u8]>>) -> Self {
+        Self { isa, file: file.into(), opcodes: OnceLock::new() }
     }
 
     /// The same forms, with another set's pseudo-instructions.
     pub fn read_as(&self, isa: Isa) -> Self {
-        Self { isa, text: self.text.clone(), rows: self.rows.clone(), opcodes: OnceLock::new() }
+        Self::new(isa, self.file.clone())
+    }
+
+    /// The lines from the byte at `start`, which begins one.
+    fn lines_from(&self, start: usize) -> impl Iterator<Item = &str> {
+        let lines = self.file[start..].split_inclusive(|byte| *byte == b'\n');
+        lines.map(|line| str::from_utf8(line).unwrap_or_default())
     }
 
     fn rows_from(&self, form: &str) -> impl Iterator<Item = &str> {
-        let first = self.rows.partition_point(|row| form_of(&self.text[row.clone()]) < form);
-        self.rows[first..].iter().map(|row| &self.text[row.clone()])
+        let (mut start, mut end) = (0, self.file.len());
+        while start < end {
+            let before = &self.file[start..start.midpoint(end)];
+            let middle = start + before.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+            match self.lines_from(middle).next() {
+                Some(line) if !line.is_empty() && (line.starts_with("//") || form_of(line) < form) => {
+                    start = middle + line.len();
+                }
+                _ => end = middle,
+            }
+        }
+        self.lines_from(start).map(str::trim_end)
     }
 
     pub fn forms(&self) -> impl Iterator<Item = &str> {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::Booking;
 use super::demand::{Demand, Request};
-use crate::model::{Model, ResourceId, UnitId, bits};
+use super::period::pair;
+use super::{Booking, Work};
+use crate::model::{ResourceId, UnitId, bits};
 use crate::trace::{Cause, Cycle, Hold, Row, Trace};
 
 /// Choices of a unit that may be taken back in one search. Only groups that share members need any.
@@ -66,9 +67,16 @@ impl Calendar {
 impl Booking for Calendar {
     type Obstacle = (Cause, Row);
 
-    fn new(model: &Model) -> Self {
-        let units_of = model.resources.iter().map(|resource| resource.units).collect();
+    fn new(work: &Work) -> Self {
+        let units_of = work.model.resources.iter().map(|resource| resource.units).collect();
         Self { units_of, now: 0, units: Vec::new(), closed_groups: Vec::new() }
+    }
+
+    fn state(&self, cycle: Cycle) -> impl Iterator<Item = u64> + Clone {
+        let booked = self.units.iter().chain(&self.closed_groups).flat_map(move |Booked { bit, cycles, .. }| {
+            [*bit, pair(cycles.start.wrapping_sub(cycle), cycles.end.wrapping_sub(cycle))]
+        });
+        [pair(self.units.len() as u32, self.closed_groups.len() as u32)].into_iter().chain(booked)
     }
 
     fn advance(&mut self, cycle: Cycle) {

@@ -1,5 +1,6 @@
 //! Wait counters, which count the accesses of one kind that have not finished.
 
+use super::period::pair;
 use crate::effects::Counter;
 use crate::program::Operation;
 use crate::trace::{Cause, Cycle, Row};
@@ -17,6 +18,12 @@ impl Counters {
             let place = self.pending.partition_point(|(cycle, ..)| *cycle <= finished);
             self.pending.insert(place, (finished, row, counter));
         }
+    }
+
+    /// All that decides later waits, counted from `row` and `cycle`.
+    pub(super) fn state(&self, row: Row, cycle: Cycle) -> impl Iterator<Item = u64> + Clone {
+        let unfinished = self.pending.iter().filter(move |(finished, ..)| *finished > cycle);
+        unfinished.map(move |(finished, access, _)| pair(finished - cycle, row - access))
     }
 
     /// When the last of the counters that `operation` awaits is low enough, and whose finishing makes it so.

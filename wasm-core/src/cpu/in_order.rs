@@ -7,6 +7,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::counters::Counters;
+use super::period::{Period, pair};
 use super::{Booking, Work};
 use crate::diagnostic::Diagnostic;
 use crate::program::Operation;
@@ -37,6 +38,7 @@ struct Core<'a> {
     counters: Counters,
     /// When the latest rows issued, indexed by row modulo its length.
     issued: Vec<Cycle>,
+    reach: u32,
     last_issue: Option<Cycle>,
     /// When the last of the rows that the trace keeps finishes.
     traced_until: Cycle,
@@ -44,7 +46,8 @@ struct Core<'a> {
 
 /// Runs `streams` copies of the work on one set of units. Each copy's rows follow the previous one's.
 pub fn run<B: Booking>(work: &Work, streams: u32, trace: Trace) -> Result<Trace, Diagnostic> {
-    let mut shared = Shared { trace, units: B::new(work.model) };
+    let mut period = Period::new(work, &trace);
+    let mut shared = Shared { trace, units: B::new(work) };
     let mut cores: Vec<Core> = (0..streams).map(|stream| Core::new(work, stream * work.rows)).collect();
     // Of those that want a unit in one cycle, the one that has gone longest without issuing asks first.
     while let Some(core) =
@@ -52,13 +55,18 @@ pub fn run<B: Booking>(work: &Work, streams: u32, trace: Trace) -> Result<Trace,
     {
         core.step(&mut shared)?;
         super::check_limits(core.cycle, &shared.trace)?;
+        if streams == 1 && period.wants(core.row) && core.cycle > core.traced_until {
+            let left = core.rows.end - core.row;
+            core.rows.end -= period.spare_rows(core.row, core.cycle, left, core.state(&shared));
+        }
     }
+    shared.trace.cycles = period.total(shared.trace.cycles)?;
     Ok(shared.trace)
 }
 
 impl<'a> Core<'a> {
     fn new(work: &'a Work<'a>, first: Row) -> Self {
-        let width = work.model.parameters.issue_width;
+        let (width, reach) = (work.model.parameters.issue_width, work.program.reach());
         Self {
             work,
             rows: first..first + work.rows,
@@ -71,10 +79,22 @@ impl<'a> Core<'a> {
             group_ended: false,
             write_back: (0, 0),
             counters: Counters::default(),
-            issued: vec![0; (work.program.reach() as usize + 1).next_power_of_two()],
+            issued: vec![0; (reach as usize + 1).next_power_of_two()],
+            reach,
             last_issue: None,
             traced_until: 0,
         }
+    }
+
+    fn state(&self, shared: &Shared<impl Booking>) -> impl Iterator<Item = u64> + Clone {
+        let ahead = |cycle: Cycle| cycle.saturating_sub(self.cycle);
+        let group = u32::from(self.group_begun) << 1 | u32::from(self.group_ended);
+        let ages = (self.row - self.reach..self.row).rev().map(|row| self.cycle - self.issued[self.slot(row)]);
+        [pair(self.slots, group), pair(ahead(self.write_back.0), ahead(shared.trace.cycles))]
+            .into_iter()
+            .chain(shared.units.state(self.cycle))
+            .chain(ages.map(u64::from))
+            .chain(self.counters.state(self.row, self.cycle))
     }
 
     /// Issues the next instruction, or waits for its next chance. What only its own stream decides is waited for at once.

@@ -5,6 +5,7 @@ pub mod counters;
 pub mod demand;
 mod in_order;
 mod out_of_order;
+mod period;
 mod ready;
 mod units;
 
@@ -24,7 +25,10 @@ trait Booking {
     /// What is already known of why a resource is short.
     type Obstacle;
 
-    fn new(model: &Model) -> Self;
+    fn new(work: &Work) -> Self;
+
+    /// All that decides later bookings, counted from `cycle`.
+    fn state(&self, cycle: Cycle) -> impl Iterator<Item = u64> + Clone;
 
     /// Frees all that is held until `cycle` or earlier.
     fn advance(&mut self, cycle: Cycle);
@@ -75,7 +79,7 @@ pub fn share(
         return Err(Diagnostic::new("a run needs at least one iteration"));
     }
     let rows = count(iterations, limits::RUN_INSTRUCTIONS, "a run")? / streams;
-    let trace = Trace::new(count(traced.min(iterations), limits::TRACE_INSTRUCTIONS, "a timeline")? as usize);
+    let mut trace = Trace::new(count(traced.min(iterations), limits::TRACE_INSTRUCTIONS, "a timeline")? as usize);
     let program = &*program.with_fixed_misses()?;
     if let Some(engine) = model.engine {
         return engine.run(model, program, rows, trace);
@@ -86,7 +90,10 @@ pub fn share(
         demands.extend(is_new.then(|| Demand::of(model, class)));
         index
     };
-    let demand_of = program.operations.iter().map(demand).collect();
+    let demand_of: Vec<usize> = program.operations.iter().map(demand).collect();
+    // Growing by doubling would leave holes in wasm's memory, which never shrinks.
+    let holds: usize = demand_of.iter().map(|demand| demands[*demand].requests.len()).sum();
+    trace.holds.reserve_exact(holds * (trace.rows() as usize).div_ceil(demand_of.len()));
     let work = Work { model, program, rows, demands, demand_of };
     match (model.parameters.is_out_of_order(), program.has_itineraries()) {
         (true, false) => out_of_order::run::<Units>(&work, trace),

@@ -15,10 +15,12 @@ pub struct ReadyQueue {
     /// What has blocked the queue since it was last empty. Each wait lasts until the next one starts.
     history: Vec<Wait>,
     pub blocked_in: Option<Cycle>,
+    /// What [`Self::best`] gave, until a row comes, goes or gains a consumer.
+    pub known_best: Option<(Priority, usize)>,
 }
 
 /// The lower goes first: an instruction's age, counting it one older for each consumer that waits for it.
-pub type Priority = (i64, Row);
+pub type Priority = (i32, Row);
 
 impl ReadyQueue {
     pub fn is_empty(&self) -> bool {
@@ -26,6 +28,7 @@ impl ReadyQueue {
     }
 
     pub fn push(&mut self, row: Row) {
+        self.known_best = None;
         if self.rows.back().is_none_or(|last| *last < row) {
             self.rows.push_back(row);
         } else {
@@ -34,15 +37,22 @@ impl ReadyQueue {
     }
 
     /// The most urgent instruction's priority and position.
-    pub fn best(&self, consumers: impl Fn(Row) -> u32) -> (Priority, usize) {
-        let mut best = ((i64::MAX, 0), 0);
-        for (position, &row) in self.rows.iter().enumerate() {
-            if i64::from(row) - i64::from(self.most_consumers) >= best.0.0 {
+    pub fn best(&mut self, consumers: impl Fn(Row) -> u32) -> (Priority, usize) {
+        if let Some(best) = self.known_best {
+            return best;
+        }
+        let mut best = ((i32::MAX, 0), 0);
+        for position in 0..self.rows.len() {
+            let row = self.rows[position];
+            if row as i32 - self.most_consumers as i32 >= best.0.0 {
                 break;
             }
-            best = best.min(((i64::from(row) - i64::from(consumers(row)), row), position));
+            let age = row as i32 - consumers(row) as i32;
+            if age < best.0.0 {
+                best = ((age, row), position);
+            }
         }
-        best
+        *self.known_best.insert(best)
     }
 
     pub fn note_blocked(&mut self, cycle: Cycle, (cause, blocker): (Cause, Row)) {
@@ -54,6 +64,7 @@ impl ReadyQueue {
     }
 
     pub fn remove(&mut self, position: usize) {
+        self.known_best = None;
         if position == 0 {
             self.rows.pop_front();
         } else {
@@ -63,7 +74,11 @@ impl ReadyQueue {
 
     /// Records what `row` waited for since it was ready.
     pub fn explain(&mut self, row: Row, ready: Cycle, trace: &mut Trace) {
-        for wait in &self.history[self.history.partition_point(|wait| wait.end <= ready)..] {
+        let mut first = self.history.len();
+        while first > 0 && self.history[first - 1].end > ready {
+            first -= 1;
+        }
+        for wait in &self.history[first..] {
             trace.add_wait(row, Wait { start: wait.start.max(ready), ..*wait });
         }
         if self.rows.is_empty() {

@@ -1,9 +1,9 @@
 //! Units for code with resource tables only, where every hold starts at the issue.
 
-use super::Booking;
 use super::demand::{Demand, Request};
+use super::{Booking, Work};
 use crate::limits::{RESOURCES, UNITS};
-use crate::model::{Model, ResourceId, UnitId, bits};
+use crate::model::{ResourceId, UnitId, bits};
 use crate::trace::{Cause, Cycle, Hold, Row, Trace};
 
 /// Hands out a group's members in turn, from the last down, so that work spreads evenly.
@@ -59,6 +59,7 @@ struct Pool {
 struct Layout {
     kind_of: [ResourceId; UNITS],
     units_of: [u64; RESOURCES],
+    /// Only the groups that the code asks for; no other's turn matters.
     groups_of: [u64; RESOURCES],
     groups: u64,
 }
@@ -171,14 +172,16 @@ impl Units {
 impl Booking for Units {
     type Obstacle = ();
 
-    fn new(model: &Model) -> Self {
+    fn new(Work { model, demands, .. }: &Work) -> Self {
+        let requests = demands.iter().flat_map(|demand| &demand.requests);
+        let requested = requests.fold(0u64, |mask, request| mask | 1 << request.resource);
         let mut layout = Layout { kind_of: [0; UNITS], units_of: [0; RESOURCES], groups_of: [0; RESOURCES], groups: 0 };
         let mut pool = Pool { free_units: 0, open: 0, rotations: [Rotation::default(); RESOURCES] };
         for (id, resource) in model.resources.iter().enumerate() {
             layout.units_of[id] = resource.units;
             pool.free_units |= resource.units;
             pool.open |= resource.members;
-            if resource.is_group {
+            if resource.is_group && requested >> id & 1 != 0 {
                 layout.groups |= 1 << id;
                 bits(resource.members).for_each(|kind| layout.groups_of[kind] |= 1 << id);
                 pool.rotations[id] = Rotation { members: resource.members, due: resource.members, resting: 0 };
@@ -187,6 +190,16 @@ impl Booking for Units {
         layout.kind_of.iter_mut().zip(&model.units).for_each(|(kind, unit)| *kind = unit.resource);
         let (of_unit, of_group) = ([Tenancy::default(); UNITS], [Tenancy::default(); RESOURCES]);
         Self { layout, pool, busy_units: 0, closed_groups: 0, of_unit, of_group, next_release: Cycle::MAX }
+    }
+
+    fn state(&self, cycle: Cycle) -> impl Iterator<Item = u64> + Clone {
+        let turns = bits(self.layout.groups).map(|group| &self.pool.rotations[group]);
+        let units = bits(self.busy_units).map(|unit| self.of_unit[unit]);
+        let tenancies = units.chain(bits(self.closed_groups).map(|group| self.of_group[group]));
+        [self.busy_units, self.closed_groups]
+            .into_iter()
+            .chain(turns.flat_map(|rotation| [rotation.due, rotation.resting]))
+            .chain(tenancies.map(move |tenancy| tenancy.until.wrapping_sub(cycle).into()))
     }
 
     fn next_release(&self) -> Option<Cycle> {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::figures::{Figure, Figures, uses};
 use super::itinerary::{self, Marks};
+use super::opcodes::{Opcodes, Repeat};
 use super::patterns::{Kind, Pattern};
 use super::place::{At, Fault, in_range, index_of, read_toml};
 use super::rules::{Correction, Rules};
@@ -276,19 +277,14 @@ impl File {
         correction.load_on.iter().try_for_each(|name| self.check_resource(name).at(&["load_on", name]))
     }
 
-    fn opcodes(&self) -> Result<HashMap<String, usize>, Fault> {
-        let mut opcodes = HashMap::with_capacity(self.classes.values().map(|class| class.opcodes.len() / 8).sum());
-        for (index, (name, class)) in self.classes.iter().enumerate() {
-            for opcode in class.opcodes.split_ascii_whitespace() {
-                if let Some((other, _)) =
-                    opcodes.insert(opcode.to_owned(), index).and_then(|at| self.classes.get_index(at))
-                {
-                    let message = format!("`{opcode}` is in both class `{other}` and class `{name}`");
-                    return Err(Diagnostic::new(message)).at(&["classes", name, "opcodes", opcode]);
-                }
-            }
-        }
-        Ok(opcodes)
+    fn opcodes(&mut self) -> Result<Opcodes, Fault> {
+        let lists = self.classes.values_mut().map(|class| std::mem::take(&mut class.opcodes)).collect();
+        Opcodes::new(lists).or_else(|Repeat { opcode, classes }| {
+            let names = self.classes.keys();
+            let [other, name] = classes.map(|class| &names[class]);
+            let message = format!("`{opcode}` is in both class `{other}` and class `{name}`");
+            Err(Diagnostic::new(message)).at(&["classes", name, "opcodes", &opcode])
+        })
     }
 
     fn patterns(&self) -> Vec<Pattern> {

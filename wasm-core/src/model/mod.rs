@@ -7,6 +7,7 @@ pub mod itinerary;
 mod keys;
 pub mod misses;
 mod names;
+mod opcodes;
 mod overlay;
 mod parameters;
 mod patterns;
@@ -42,6 +43,7 @@ use crate::assembly::table::{Table, mnemonic_of};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::textbook::{Conventions, Engine};
+use opcodes::Opcodes;
 use patterns::Pattern;
 use place::{At, Fault};
 use rules::Rules;
@@ -84,7 +86,7 @@ pub struct Model {
 /// Which class an instruction has.
 #[derive(Debug)]
 struct Index {
-    opcodes: HashMap<String, usize>,
+    opcodes: Opcodes,
     variants: HashMap<String, Vec<Variant>>,
     patterns: Vec<Pattern>,
 }
@@ -290,8 +292,8 @@ impl Model {
         let Index { opcodes, variants, patterns } = &*self.index;
         let mut modes = std::iter::successors(mode, |mode| Some(mode.rsplit_once('/')?.0));
         let timed = instruction.context.timed_as.as_ref().unwrap_or(opcode);
-        if let Some(class) = modes.find_map(|mode| opcodes.get(&format!("{timed}@{mode}"))) {
-            return Some(&classes[*class]);
+        if let Some(class) = modes.find_map(|mode| opcodes.class(&format!("{timed}@{mode}"))) {
+            return Some(&classes[class]);
         }
         let applies = |variant: &&Variant| {
             variant.form.as_ref().is_none_or(|form| *form == instruction.form)
@@ -299,13 +301,13 @@ impl Model {
         };
         let variant = variants.get(opcode).and_then(|variants| variants.iter().find(applies));
         let matching = || patterns.iter().find(|pattern| pattern.matches(instruction)).map(|pattern| pattern.class);
-        let listed = || opcodes.get(opcode).copied().or_else(matching);
+        let listed = || opcodes.class(opcode).or_else(matching);
         variant.map_or_else(listed, |variant| variant.class).map(|class| &classes[class])
     }
 
     /// The class whose `opcodes` has this one.
     pub fn class_listing(&self, opcode: &str) -> Option<&Class> {
-        self.index.opcodes.get(opcode).map(|class| &self.classes[*class])
+        self.index.opcodes.class(opcode).map(|class| &self.classes[class])
     }
 
     pub fn classes(&self) -> &[Class] {
@@ -313,9 +315,9 @@ impl Model {
     }
 
     /// For each class by name, those of its opcodes that are `wanted`, in order.
-    pub fn opcodes_by_class(&self, wanted: impl Fn(&str) -> bool) -> HashMap<&str, Vec<&String>> {
-        let found = self.index.opcodes.iter().filter(|(opcode, _)| wanted(opcode)).sorted();
-        found.map(|(opcode, class)| (self.classes[*class].name.as_str(), opcode)).into_group_map()
+    pub fn opcodes_by_class(&self, wanted: impl Fn(&str) -> bool) -> HashMap<&str, Vec<&str>> {
+        let found = self.index.opcodes.all().filter(|(opcode, _)| wanted(opcode)).sorted();
+        found.map(|(opcode, class)| (self.classes[class].name.as_str(), opcode)).into_group_map()
     }
 
     /// The entries of `[instructions]` for this one: its mnemonic's, then its opcode's.

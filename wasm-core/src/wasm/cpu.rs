@@ -29,7 +29,7 @@ impl WasmTable {
         #[wasm_bindgen(unchecked_param_type = "Types.Isa")] isa: JsValue,
         text: String,
     ) -> Result<Self, JsError> {
-        Ok(Self(Table::new(serde_wasm_bindgen::from_value(isa)?, text).into()))
+        Ok(Self(Table::new(serde_wasm_bindgen::from_value(isa)?, text.into_bytes()).into()))
     }
 }
 

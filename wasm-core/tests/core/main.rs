@@ -11,6 +11,7 @@ mod hardware;
 mod input;
 mod models;
 mod properties;
+mod repeats;
 mod riscv;
 mod timelines;
 mod views;

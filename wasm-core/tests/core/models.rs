@@ -1,6 +1,7 @@
 //! The built-in models, and model files.
 
 use itertools::Itertools;
+use pipescope_core::assembly::table::mnemonic_of;
 use pipescope_core::assume::Assume;
 use pipescope_core::model::Model;
 use pipescope_core::run::Job;
@@ -36,6 +37,23 @@ fn every_cpu_in_the_catalogue_loads_as_listed() {
         assert!(entry.summary.starts_with(&format!("{} wide", model.rename_width())), "{}", entry.name);
     }
     assert_eq!(CATALOGUE.find("apple-m4").unwrap().borrows.as_deref(), Some("Apple A7"));
+}
+
+#[test]
+fn each_entry_reads_alone_as_it_does_in_the_catalogue() {
+    for entry in &CATALOGUE.models {
+        assert_eq!(format!("{:?}", pipescope_models::entry(&entry.name).unwrap()), format!("{entry:?}"));
+    }
+}
+
+#[test]
+fn bisection_finds_each_mnemonics_forms() {
+    for table in crate::TABLES.values() {
+        for (mnemonic, forms) in &table.forms().chunk_by(|form| mnemonic_of(form)) {
+            assert!(table.forms_of(mnemonic).eq(forms), "{mnemonic}");
+        }
+        assert_eq!(["!", "~"].map(|name| table.forms_of(name).count()), [0, 0]);
+    }
 }
 
 #[test]

@@ -124,6 +124,14 @@ proptest! {
     }
 
     #[test]
+    fn leaving_out_repeats_changes_no_total((model, scenario) in scenario(), iterations in 200..900u32) {
+        let job = Job::new(&scenario, MODELS[model].clone(), &TABLES[&MODELS[model].isa]).unwrap();
+        let program = job.run(&job.regions[0], 0).unwrap().program;
+        let total = |traced| cpu::simulate(&job.model, &program, iterations, traced).unwrap().cycles;
+        prop_assert_eq!([total(0), total(scenario.iterations)], [total(iterations); 2]);
+    }
+
+    #[test]
     fn costs_add_up_and_bounds_hold((model, scenario) in scenario()) {
         let job = Job::new(&scenario, MODELS[model].clone(), &TABLES[&MODELS[model].isa]).unwrap();
         let run = job.run(&job.regions[0], 0).unwrap();

@@ -18,7 +18,7 @@ impl<B: Booking> Core<'_, B> {
             self.mispredicted = None;
         }
         let mut group_ended = false;
-        while self.next_row < self.work.rows {
+        while self.next_row < self.rows {
             let operation = &self.operations[self.next_operation];
             let class = &operation.class;
             let full_queues = self.full_queues & self.work.demands[self.work.demand_of[self.next_operation]].queues;
@@ -95,6 +95,7 @@ impl<B: Booking> Core<'_, B> {
             let producer = self.entry_mut(row - dependence.distance);
             if producer.issued == NEVER {
                 producer.consumers += u32::from(matches!(dependence.via, Via::Register | Via::Merge));
+                self.ready[self.work.demand_of[dependence.producer]].known_best = None;
                 entry.unknowns += 1;
             } else {
                 entry.operands = entry.operands.max((producer.issued + dependence.delay, position as u16));

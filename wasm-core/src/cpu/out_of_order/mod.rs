@@ -5,7 +5,8 @@ mod dispatch;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::ready::ReadyQueue;
+use super::period::{Period, pair};
+use super::ready::{Priority, ReadyQueue};
 use super::{Booking, Work};
 use crate::diagnostic::Diagnostic;
 use crate::limits::RESOURCES;
@@ -49,6 +50,9 @@ struct Core<'a, B> {
     work: &'a Work<'a>,
     operations: &'a [Operation],
     consumers: Vec<Vec<Consumer>>,
+    reach: u32,
+    /// Those of the work that are simulated.
+    rows: Row,
     trace: Trace,
     units: B,
     cycle: Cycle,
@@ -85,8 +89,9 @@ struct Core<'a, B> {
 }
 
 pub fn run<B: Booking>(work: &Work, trace: Trace) -> Result<Trace, Diagnostic> {
+    let mut period = Period::new(work, &trace);
     let mut core = Core::<B>::new(work, trace);
-    while core.oldest_row < work.rows {
+    while core.oldest_row < core.rows {
         core.retire();
         core.units.advance(core.cycle);
         core.end_reservations();
@@ -95,8 +100,11 @@ pub fn run<B: Booking>(work: &Work, trace: Trace) -> Result<Trace, Diagnostic> {
         core.dispatch_group();
         core.cycle += 1;
         super::check_limits(core.cycle, &core.trace)?;
+        if period.wants(core.oldest_row) {
+            core.rows -= period.spare_rows(core.oldest_row, core.cycle, core.rows - core.next_row, core.state());
+        }
     }
-    core.trace.cycles = core.cycle;
+    core.trace.cycles = period.total(core.cycle)?;
     Ok(core.trace)
 }
 
@@ -114,16 +122,18 @@ impl<'a, B: Booking> Core<'a, B> {
         for (queue, consumers) in work.demand_of.iter().zip(&consumers) {
             ready[*queue].most_consumers = ready[*queue].most_consumers.max(consumers.len() as u32);
         }
-        let buffer_size = work.model.parameters.micro_op_buffer_size;
+        let (buffer_size, reach) = (work.model.parameters.micro_op_buffer_size, work.program.reach());
         let in_flight = buffer_size << u32::from(operations.iter().any(|operation| operation.fused));
         Self {
             work,
             operations,
             consumers,
+            reach,
+            rows: work.rows,
             trace,
-            units: B::new(work.model),
+            units: B::new(work),
             cycle: 0,
-            entries: vec![Entry::default(); ((in_flight + work.program.reach() + 1) as usize).next_power_of_two()],
+            entries: vec![Entry::default(); ((in_flight + reach + 1) as usize).next_power_of_two()],
             alarms: vec![NO_ROW; (longest_delay + 2).next_power_of_two()],
             ready,
             active: Vec::new(),
@@ -144,6 +154,22 @@ impl<'a, B: Booking> Core<'a, B> {
             buffer_room: buffer_size,
             last_finished: (0, 0),
         }
+    }
+
+    /// The queues and pools follow from the entries.
+    fn state(&self) -> impl Iterator<Item = u64> + Clone {
+        let reservations =
+            self.reservations.iter().map(|(end, resource)| pair(end.wrapping_sub(self.cycle), *resource as u32));
+        let entries = (self.oldest_row - self.reach - 1..self.next_row).rev().flat_map(|row| {
+            let Entry { issued, unknowns, consumers, operands: (operands, _), .. } = *self.entry(row);
+            let age = if issued == NEVER { NEVER } else { self.cycle - issued };
+            [pair(age, operands.saturating_sub(self.cycle)), pair(unknowns, consumers)]
+        });
+        let front = [
+            pair(self.next_row - self.oldest_row, self.spilled),
+            pair(self.mispredicted.is_some().into(), self.reservations.len() as u32),
+        ];
+        front.into_iter().chain(self.units.state(self.cycle)).chain(reservations).chain(entries)
     }
 
     fn entry(&self, row: Row) -> &Entry {
@@ -226,11 +252,17 @@ impl<'a, B: Booking> Core<'a, B> {
 
     fn issue_ready(&mut self) -> Result<(), Diagnostic> {
         loop {
-            let open =
-                self.active.iter().enumerate().filter(|(_, queue)| self.ready[**queue].blocked_in != Some(self.cycle));
-            let best =
-                open.map(|(place, queue)| (self.ready[*queue].best(|row| self.entry(row).consumers), place)).min();
-            let Some((((_, row), position), place)) = best else { return Ok(()) };
+            let (entries, mut best) = (&self.entries[..], None::<(Priority, usize, usize)>);
+            for place in 0..self.active.len() {
+                let queue = &mut self.ready[self.active[place]];
+                if queue.blocked_in != Some(self.cycle) {
+                    let (priority, position) = queue.best(|row| entries[row as usize & (entries.len() - 1)].consumers);
+                    if best.is_none_or(|(most_urgent, ..)| priority < most_urgent) {
+                        best = Some((priority, position, place));
+                    }
+                }
+            }
+            let Some(((_, row), position, place)) = best else { return Ok(()) };
             let queue = self.active[place];
             if let Some((resource, obstacle)) = self.units.obstacle(&self.work.demands[queue]) {
                 self.block(queue, row, resource, obstacle)?;

@@ -87,6 +87,7 @@ impl Format {
     }
 
     /// Every NaN becomes PTX's canonical one, which also keeps wasm and native results alike.
+    #[inline(always)]
     pub fn output(self, bits: u64) -> u64 {
         match self.is_nan(bits) {
             true if self.saturates => 0,

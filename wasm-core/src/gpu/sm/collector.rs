@@ -10,6 +10,8 @@ use crate::limits;
 use crate::model::bits;
 
 struct Pool {
+    /// A bit for each that it serves.
+    classes: u32,
     /// Each collector's instruction, and its reads still to come.
     collectors: Vec<(FlightId, usize)>,
     taken: u64,
@@ -27,6 +29,8 @@ pub struct Collector {
     banks_per_warp: u32,
     /// By class, from the oldest.
     issue_slots: [VecDeque<FlightId>; 5],
+    /// A bit for each class that has any.
+    waiting_classes: u32,
     /// By class, the schedulers whose own slot is taken.
     private_slots: [u32; 5],
     ready_slots: [VecDeque<FlightId>; 5],
@@ -42,6 +46,7 @@ impl Collector {
     pub fn new(model: &GpuModel) -> Self {
         let back = model.back.clone();
         let pools = back.pools.iter().map(|pool| Pool {
+            classes: pool.classes.iter().fold(0, |mask, class| mask | 1 << *class as u32),
             collectors: vec![(0, 0); pool.collectors],
             taken: 0,
             complete: 0,
@@ -55,6 +60,7 @@ impl Collector {
             homes: (0..limits::WARPS as usize).map(|warp| home(warp % schedulers)).collect(),
             banks_per_warp: share as u32,
             issue_slots: Default::default(),
+            waiting_classes: 0,
             private_slots: [0; 5],
             ready_slots: Default::default(),
             pools: pools.collect(),
@@ -92,6 +98,7 @@ impl Collector {
 
     pub fn issue(&mut self, id: FlightId, class: Class, scheduler: usize) {
         self.issue_slots[class as usize].push_back(id);
+        self.waiting_classes |= 1 << class as u32;
         self.private_slots[class as usize] |= 1 << scheduler;
     }
 
@@ -143,10 +150,10 @@ impl Collector {
     }
 
     fn fill(&mut self, flights: &Flights, code: &[Decoded]) {
-        if self.issue_slots.iter().all(VecDeque::is_empty) {
-            return;
-        }
         for own in 0..self.pools.len() {
+            if self.pools[own].classes & self.waiting_classes == 0 {
+                continue;
+            }
             for _ in 0..self.back.pools[own].inputs {
                 let waiting = self.back.pools[own]
                     .classes
@@ -160,6 +167,7 @@ impl Collector {
                 let Some(((class, id), (pool, collector))) = waiting.zip(free(own).or_else(|| free(0))) else { break };
                 let (warp, numbers) = (flights[id].warp, &code[flights[id].pc as usize].reads);
                 self.issue_slots[class].pop_front();
+                self.waiting_classes ^= u32::from(self.issue_slots[class].is_empty()) << class;
                 self.private_slots[class] &= !(1 << self.homes[warp].0);
                 self.pools[pool].collectors[collector] = (id, numbers.len());
                 self.pools[pool].taken |= 1 << collector;

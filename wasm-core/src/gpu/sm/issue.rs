@@ -10,20 +10,10 @@ use crate::gpu::execute::warp::Context;
 use crate::gpu::model::Class;
 use crate::gpu::ptx::kernel::{Action, Pc};
 use crate::model::bits;
-use crate::trace::{NO_ROW, Row, WarpCause};
+use crate::trace::NO_ROW;
 
 /// A sweep's repeated blocks should not find each other's data in the cache.
 const LAP_STRIDE: u64 = 1 << 44;
-
-/// Why a warp does not issue, as far as is known before its scheduler chooses.
-#[derive(Clone, Copy)]
-pub struct Stall {
-    pub cause: WarpCause,
-    pub blocker: Row,
-    /// The instruction that it waits to issue, and the one whose result it waits for.
-    pub pc: Pc,
-    pub producer: Option<Pc>,
-}
 
 impl Sm {
     fn free_class(&self, pc: Pc, scheduler: usize, excluded: Option<Class>) -> Option<Class> {
@@ -34,66 +24,37 @@ impl Sm {
             .find(|class| Some(*class) != excluded && self.collector.has_slot(*class, scheduler))
     }
 
-    /// A late operand counts before a late fetch, since fetching sooner would not have helped.
-    fn stall(&self, index: usize, scheduler: usize) -> Stall {
-        let slot = &self.slots[index];
-        let pc = slot.warp.stack.top().pc;
-        let (cause, blocker) = match (slot.barrier, slot.hazard, slot.atomic.or(slot.fence)) {
-            (Some((_, arrival, _)), ..) => (WarpCause::Barrier, arrival),
-            (_, Some((register, Reservation { row, pc: producer, is_load })), _) => {
-                let cause =
-                    if is_load { WarpCause::Load(register as u16) } else { WarpCause::Register(register as u16) };
-                return Stall { cause, blocker: row, pc, producer: Some(producer) };
-            }
-            (.., Some(row)) => (WarpCause::MemoryOrder, row),
-            _ if slot.buffered == 0 || slot.fetch_pc != pc => (WarpCause::Fetch, NO_ROW),
-            _ if self.free_class(pc, scheduler, None).is_some() => (WarpCause::NotChosen, NO_ROW),
-            _ => {
-                let class = self.code[pc as usize].classes[0];
-                (
-                    WarpCause::Slots(class as u8),
-                    self.collector
-                        .slot_holder(class, scheduler, &self.flights)
-                        .map_or(NO_ROW, |id| self.flights[id].row),
-                )
-            }
-        };
-        Stall { cause, blocker, pc, producer: None }
-    }
-
     pub(super) fn run_schedulers(&mut self) -> Result<(), Diagnostic> {
         let count = self.schedulers.len();
-        let (mut order, mut stalls) = (std::mem::take(&mut self.order), std::mem::take(&mut self.stalls));
         for scheduler in (self.lead..count).chain(0..self.lead) {
-            let mut candidates = 0;
-            stalls.clear();
-            for index in bits(self.resident & self.slots_of_scheduler[scheduler])
-                .filter(|index| !self.slots[*index].warp.is_finished())
-            {
-                let (slot, stall) = (&self.slots[index], self.stall(index, scheduler));
-                // Reaching a warp whose buffer is wrong is what empties that buffer.
-                let matters = stall.cause == WarpCause::NotChosen || (slot.buffered > 0 && slot.fetch_pc != stall.pc);
-                candidates |= u64::from(matters) << index;
-                stalls.push((index, stall));
+            let own = self.resident & self.slots_of_scheduler[scheduler];
+            for index in bits(self.slots.take_changed(own)) {
+                self.standings.update(index, &self.slots[index], &self.code);
+            }
+            let turn = self.standings.turn(own, |class| self.collector.has_slot(class, scheduler));
+            for index in bits(if self.record.is_tracing() { turn.crowded } else { 0 }) {
+                let class = self.code[self.slots[index].fetch_pc as usize].classes[0];
+                let holder = self.collector.slot_holder(class, scheduler, &self.flights);
+                self.standings.stalls[index].blocker = holder.map_or(NO_ROW, |id| self.flights[id].row);
             }
             let must_rest = |index: usize| {
                 let slot = &self.slots[index];
                 let next = self.code.get(slot.fetch_pc as usize).filter(|_| slot.buffered > 0);
                 slot.warp.is_finished() || slot.is_held() || next.is_some_and(|next| slot.reads_long_register(next))
             };
-            self.schedulers[scheduler].prioritise(candidates, must_rest, &mut order);
-            let (row, mut chosen) = (self.record.rows, None);
-            for index in &order {
-                if self.try_warp(*index, scheduler)? {
-                    self.schedulers[scheduler].note_issue(*index);
-                    chosen = Some(*index);
+            self.schedulers[scheduler].swap(must_rest);
+            let (row, mut candidates, mut chosen) = (self.record.rows, turn.ready | turn.misfetched, None);
+            while let Some(index) = self.schedulers[scheduler].first(candidates) {
+                if self.try_warp(index, scheduler)? {
+                    self.schedulers[scheduler].note_issue(index);
+                    chosen = Some(index);
                     break;
                 }
+                candidates ^= 1 << index;
             }
-            self.record.note_scheduler(self.cycle, &stalls, chosen.map(|index| (index, row)));
+            self.record.note_scheduler(self.cycle, turn, &self.standings.stalls, chosen.map(|index| (index, row)));
         }
         self.lead = (self.lead + 1) % count;
-        (self.order, self.stalls) = (order, stalls);
         Ok(())
     }
 

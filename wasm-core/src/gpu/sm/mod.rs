@@ -11,6 +11,7 @@ mod load_store;
 pub mod record;
 mod scheduler;
 mod slot;
+mod standing;
 
 use std::rc::Rc;
 
@@ -30,11 +31,11 @@ use blocks::Block;
 use collector::Collector;
 use decoded::Decoded;
 use flight::{FlightId, Flights};
-use issue::Stall;
 use load_store::LoadStoreUnit;
 use record::Record;
 use scheduler::Scheduler;
-use slot::Slot;
+use slot::Slots;
+use standing::Standings;
 
 /// A result is written back this long after its latency has passed.
 const OUTPUT_STAGES: u32 = 2;
@@ -52,7 +53,8 @@ pub struct Sm {
     plan: Plan,
     groups_placed: u64,
     blocks: Vec<Block>,
-    slots: Vec<Slot>,
+    slots: Slots,
+    standings: Standings,
     /// The slots that hold a warp.
     resident: u64,
     /// Those whose instruction buffer is not empty.
@@ -75,8 +77,6 @@ pub struct Sm {
 
     /// Kept so that a cycle allocates nothing.
     effect: Effect,
-    order: Vec<usize>,
-    stalls: Vec<(usize, Stall)>,
 }
 
 impl Sm {
@@ -99,7 +99,8 @@ impl Sm {
             cycle: 1 + model.front.launch_latency,
             groups_placed: 0,
             blocks: vec![Block::default(); plan.resident_groups],
-            slots: (0..slots).map(|_| Slot::default()).collect(),
+            slots: Slots::new(slots),
+            standings: Standings::new(slots),
             resident: 0,
             supplied: 0,
             fetched: None,
@@ -117,8 +118,6 @@ impl Sm {
             results: vec![Vec::new(); (longest as usize + 1).next_power_of_two()],
             load_store: LoadStoreUnit::new(&model),
             effect: Effect::default(),
-            order: Vec::new(),
-            stalls: Vec::new(),
             model,
             kernel,
             shape,
@@ -127,7 +126,6 @@ impl Sm {
             memory,
             plan,
         };
-        sm.slots.iter_mut().enumerate().for_each(|(index, slot)| slot.warp.slot = index);
         sm.place_block();
         sm
     }

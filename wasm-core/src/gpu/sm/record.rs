@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::access::Access;
 use super::flight::Flight;
-use super::issue::Stall;
+use super::standing::{Stall, Turn};
 use crate::gpu::execute::stack::{Path, Stack};
 use crate::gpu::execute::warp::Effect;
 use crate::gpu::model::Class;
 use crate::gpu::ptx::kernel::{Lanes, Mask, Pc};
-use crate::model::UnitId;
-use crate::trace::{Cause, CauseKind, Cycle, Hold, Row, Trace, Wait, WarpCause};
+use crate::model::{UnitId, bits};
+use crate::trace::{Cause, CauseKind, Cycle, Hold, NO_ROW, Row, Trace, Wait, WarpCause};
 
 /// What a row of the Trace is an instance of.
 #[derive(Clone, Copy)]
@@ -128,25 +128,36 @@ impl Record {
         }
     }
 
-    /// `chosen` is the warp that issued, and its row.
-    pub fn note_scheduler(&mut self, cycle: Cycle, stalls: &[(usize, Stall)], chosen: Option<(usize, Row)>) {
+    pub fn is_tracing(&self) -> bool {
+        self.untraced_from.is_none()
+    }
+
+    /// `stalls` go by slot. `chosen` is the warp that issued, and its row.
+    pub fn note_scheduler(&mut self, cycle: Cycle, turn: Turn, stalls: &[Stall], chosen: Option<(usize, Row)>) {
         self.issuing += u64::from(chosen.is_some());
-        for (slot, stall) in stalls.iter().filter(|(slot, _)| Some(*slot) != chosen.map(|(slot, _)| slot)) {
-            let cause = Cause::Warp(stall.cause);
-            self.waiting[cause.kind() as usize] += 1;
-            self.exposed[cause.kind() as usize] += u64::from(chosen.is_none());
+        let passed_over = turn.ready & !chosen.map_or(0, |(slot, _)| 1 << slot);
+        let mut count = |kind: CauseKind, warps: u32| {
+            self.waiting[kind as usize] += u64::from(warps);
+            self.exposed[kind as usize] += if chosen.is_none() { u64::from(warps) } else { 0 };
+        };
+        count(CauseKind::NotChosen, passed_over.count_ones());
+        count(CauseKind::Unit, turn.crowded.count_ones());
+        for stall in bits(turn.stalled).map(|slot| &stalls[slot]) {
+            count(Cause::Warp(stall.cause).kind(), 1);
             if let Some(line) = stall.producer.map(|pc| &mut self.lines[pc as usize]) {
                 *if chosen.is_some() { &mut line.hidden } else { &mut line.exposed } += 1;
             }
-            if self.untraced_from.is_some() {
-                continue;
-            }
-            let blocker = chosen.filter(|_| stall.cause == WarpCause::NotChosen).map_or(stall.blocker, |(_, row)| row);
-            match self.open_waits[*slot].last_mut() {
+        }
+        for slot in bits(if self.is_tracing() { passed_over | turn.crowded | turn.stalled } else { 0 }) {
+            let (cause, blocker) = match passed_over >> slot & 1 {
+                0 => (Cause::Warp(stalls[slot].cause), stalls[slot].blocker),
+                _ => (Cause::Warp(WarpCause::NotChosen), chosen.map_or(NO_ROW, |(_, row)| row)),
+            };
+            match self.open_waits[slot].last_mut() {
                 Some(last) if last.cause == cause && last.end == cycle => {
                     (last.end, last.blocker) = (cycle + 1, blocker)
                 }
-                _ => self.open_waits[*slot].push(Wait { start: cycle, end: cycle + 1, cause, blocker }),
+                _ => self.open_waits[slot].push(Wait { start: cycle, end: cycle + 1, cause, blocker }),
             }
         }
     }

@@ -28,20 +28,23 @@ impl Scheduler {
         }
     }
 
-    /// Lists the slots of `candidates` in the order to try. Two-level first swaps out those that `must_rest`.
-    pub fn prioritise(&mut self, candidates: u64, must_rest: impl Fn(usize) -> bool, list: &mut Vec<usize>) {
-        list.clear();
+    /// Two-level scheduling swaps out the warps that `must_rest`.
+    pub fn swap(&mut self, must_rest: impl Fn(usize) -> bool) {
         if let Policy::TwoLevel(_) = self.policy {
             let active = self.order.len();
             self.pending.extend(self.order.iter().filter(|slot| must_rest(**slot)));
             self.order.retain(|slot| !must_rest(*slot));
             self.order.extend(self.pending.drain(..active - self.order.len()));
         }
-        let greedy = Some(self.last_issued).filter(|_| self.policy == Policy::GreedyThenOldest);
-        if candidates != 0 {
-            let rest = self.order.iter().copied().filter(|slot| Some(*slot) != greedy);
-            list.extend(greedy.into_iter().chain(rest).filter(|slot| candidates >> slot & 1 == 1));
+    }
+
+    /// The slot of `candidates` to try first.
+    pub fn first(&self, candidates: u64) -> Option<usize> {
+        let is_candidate = |slot: &usize| candidates >> slot & 1 == 1;
+        if self.policy == Policy::GreedyThenOldest && is_candidate(&self.last_issued) {
+            return Some(self.last_issued);
         }
+        (candidates != 0).then(|| self.order.iter().copied().find(is_candidate))?
     }
 
     pub fn note_issue(&mut self, slot: usize) {

@@ -1,5 +1,7 @@
 //! A warp slot: the warp in it, its instruction buffer and its scoreboard.
 
+use std::ops::{Index, IndexMut};
+
 use super::decoded::Decoded;
 use crate::gpu::execute::warp::Warp;
 use crate::gpu::ptx::kernel::{Pc, Register};
@@ -32,6 +34,42 @@ pub struct Slot {
     reserved: Vec<Option<Reservation>>,
     /// For two-level scheduling, the registers that come from global memory.
     long: Vec<bool>,
+}
+
+/// Notes which slots change, so that the others need no second look.
+pub struct Slots {
+    all: Vec<Slot>,
+    changed: u64,
+}
+
+impl Slots {
+    pub fn new(count: usize) -> Self {
+        let mut all: Vec<Slot> = (0..count).map(|_| Slot::default()).collect();
+        all.iter_mut().enumerate().for_each(|(index, slot)| slot.warp.slot = index);
+        Self { all, changed: 0 }
+    }
+
+    /// Those of `mask` that have changed since they were last asked for.
+    pub fn take_changed(&mut self, mask: u64) -> u64 {
+        let changed = self.changed & mask;
+        self.changed ^= changed;
+        changed
+    }
+}
+
+impl Index<usize> for Slots {
+    type Output = Slot;
+
+    fn index(&self, index: usize) -> &Slot {
+        &self.all[index]
+    }
+}
+
+impl IndexMut<usize> for Slots {
+    fn index_mut(&mut self, index: usize) -> &mut Slot {
+        self.changed |= 1 << index;
+        &mut self.all[index]
+    }
 }
 
 impl Slot {

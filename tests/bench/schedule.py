@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How often, and how fast, `pipescope schedule` proves its order best: schedule-speed.py BINARY
+"""How often, and how fast, `pipescope schedule` proves its order best: schedule.py BINARY
 
 The blocks are the recorded reference loops of 15 to 25 instructions, on the in-order models.
 """
@@ -17,7 +17,7 @@ MOST_BLOCKS = 30
 
 
 def blocks(isa: str) -> list[str]:
-    text = (Path(__file__).parent / "reference" / isa / "loops.s").read_text()
+    text = (Path(__file__).parents[1] / "reference" / isa / "loops.s").read_text()
     regions = re.findall(r"LLVM-MCA-BEGIN.*\n((?s:.*?)).*LLVM-MCA-END", text)
     return [region for region in regions if 15 <= len(re.findall(r"^\s+[a-z]", region, re.M)) <= 25][:MOST_BLOCKS]
 

@@ -1,0 +1,124 @@
+//! Each row's waits, as a list from its latest back, since they are not found row by row.
+//!
+//! A loop's rows wait alike over and over. So a link holds only differences, and in a long trace equal lists are one list.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::{Cause, Cycle, Row, Wait};
+
+const NONE: u32 = u32::MAX;
+/// So many links take little room, and are not worth a search for their equals.
+const UNSHARED: usize = 1 << 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Link {
+    cycles: u32,
+    /// From the end of the wait before it, if there is one.
+    gap: u32,
+    cause: Cause,
+    /// From the blocker to the row.
+    distance: u32,
+    earlier: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Waits {
+    pub count: usize,
+    /// By row, its latest link and when that wait ends.
+    latest: Vec<(u32, Cycle)>,
+    links: Vec<Link>,
+    /// The links from [`UNSHARED`] on, which never change.
+    shared: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl PartialEq for Waits {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.latest, &self.links) == (&other.latest, &other.links)
+    }
+}
+
+impl Eq for Waits {}
+
+impl Waits {
+    pub fn new(rows: usize) -> Self {
+        Self { latest: vec![(NONE, 0); rows], ..Self::default() }
+    }
+
+    pub fn add_row(&mut self) {
+        self.latest.push((NONE, 0));
+    }
+
+    /// A wait that goes on for the same cause is one wait, with the latest blocker. A warp's come already joined.
+    pub fn add(&mut self, row: Row, Wait { start, end, cause, blocker }: Wait) {
+        let (earlier, ended) = self.latest[row as usize];
+        let gap = if earlier == NONE { 0 } else { start.wrapping_sub(ended) };
+        let link = Link { cycles: end - start, gap, cause, distance: row.wrapping_sub(blocker), earlier };
+        let index = match self.links.get_mut(earlier as usize) {
+            Some(last) if gap == 0 && last.cause == cause && !matches!(cause, Cause::Warp(_)) => {
+                let longer = Link { cycles: last.cycles + link.cycles, distance: link.distance, ..*last };
+                if (earlier as usize) < UNSHARED {
+                    *last = longer;
+                    earlier
+                } else {
+                    self.store(longer)
+                }
+            }
+            _ => {
+                self.count += 1;
+                self.store(link)
+            }
+        };
+        self.latest[row as usize] = (index, end);
+    }
+
+    fn store(&mut self, link: Link) -> u32 {
+        let Self { links, shared, hasher, .. } = self;
+        let mut index = links.len() as u32;
+        if links.len() >= UNSHARED {
+            let hash = |index: &u32| hasher.hash_one(links[*index as usize]);
+            let entry = shared.entry(hasher.hash_one(link), |other| links[*other as usize] == link, hash);
+            index = *entry.or_insert(index).get();
+        }
+        if index as usize == links.len() {
+            links.push(link);
+        }
+        index
+    }
+
+    pub fn of(&self, row: Row) -> impl Iterator<Item = Wait> {
+        let (mut index, mut end) = self.latest[row as usize];
+        std::iter::from_fn(move || {
+            let Link { cycles, gap, cause, distance, earlier } = *self.links.get(index as usize)?;
+            let wait = Wait { start: end - cycles, end, cause, blocker: row.wrapping_sub(distance) };
+            (index, end) = (earlier, wait.start.wrapping_sub(gap));
+            Some(wait)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_trace_gives_back_every_wait_from_few_links() {
+        let own = |row: Row| {
+            let wait =
+                |start, end, cause| Wait { start: 9 * row + start, end: 9 * row + end, cause, blocker: row / 2 * 2 };
+            [wait(0, 1, Cause::IssueWidth), wait(2, 4 + row % 3, Cause::MemoryOrder)]
+        };
+        let mut waits = Waits::new(100_000);
+        for row in 0..100_000 {
+            let [first, second] = own(row);
+            waits.add(row, first);
+            waits.add(row, Wait { end: second.start + 1, blocker: row, ..second });
+            waits.add(row, Wait { start: second.start + 1, ..second });
+        }
+        assert!((0..100_000).all(|row| waits.of(row).eq(own(row).into_iter().rev())));
+        assert_eq!(waits.count, 200_000);
+        assert!(waits.links.len() < UNSHARED + 20);
+    }
+}

@@ -1,0 +1,27 @@
+//! A run without a timeline leaves out its repeats.
+
+use pipescope_core::cpu;
+use pipescope_core::scenario::Scenario;
+
+fn total(scenario: &Scenario, iterations: u32, traced: u32) -> u32 {
+    let job = crate::job(scenario).unwrap();
+    let program = job.run(job.longest_region(), 0).unwrap().program;
+    cpu::simulate(&job.model, &program, iterations, traced).unwrap().cycles
+}
+
+/// They have wait counters, reservation tables and marked misses.
+#[test]
+fn every_example_takes_as_long_as_when_each_cycle_is_simulated() {
+    for example in crate::examples() {
+        let scenario = Scenario { set: example.set.clone(), ..Scenario::new(&example.model, &example.source) };
+        assert_eq!(total(&scenario, 1009, 0), total(&scenario, 1009, 1009), "{}", example.title);
+    }
+}
+
+#[test]
+fn the_longest_run_is_exact() {
+    for (model, latency) in [("olympus", 2), ("cortex-a55", 4)] {
+        let chain = Scenario::new(model, "fadd d0, d0, d1");
+        assert_eq!(total(&chain, 100_000_000, 0) - total(&chain, 10, 10), latency * (100_000_000 - 10), "{model}");
+    }
+}
