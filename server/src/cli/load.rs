@@ -8,7 +8,6 @@ use pipescope_core::gpu::job::GpuJob;
 use pipescope_core::gpu::model::GpuModel;
 use pipescope_core::limits;
 use pipescope_core::scenario::Scenario;
-use pipescope_models::CATALOGUE;
 
 use super::output::note;
 use crate::input::Input;
@@ -51,7 +50,7 @@ impl Loaded {
 
 /// A built-in model or a file, with the name that picks its CPU.
 pub fn model(name: &str) -> Result<(String, Input)> {
-    match CATALOGUE.find(name) {
+    match pipescope_models::entry(name) {
         Ok(entry) => {
             let text = pipescope_models::text(&entry.file).into_owned();
             Ok((entry.name.clone(), Input { name: entry.name.clone(), text }))

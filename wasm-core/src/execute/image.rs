@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use itertools::Itertools;
-
 use super::memory::{Memory, TEXT};
 use crate::assembly::expression::{self};
 use crate::diagnostic::{Diagnostic, nearest};

@@ -1,7 +1,5 @@
 //! Micro-ops that share a slot: a load or store within one instruction, and pairs of instructions.
 
-use itertools::Itertools;
-
 use super::Operation;
 use crate::analysis::words;
 use crate::assume::{Rule, Switches};

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::graph::Graph;
 use super::settings::Direction;
 use crate::lists::Lists;

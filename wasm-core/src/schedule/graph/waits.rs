@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use itertools::Itertools;
-
 use super::constraints::Constraints;
 use super::{Edge, EdgeKind};
 use crate::analysis::words;

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use itertools::Itertools;
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Half;
 

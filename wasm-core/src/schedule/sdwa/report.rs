@@ -1,6 +1,5 @@
 //! What the pass did and left, for people.
 
-use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 

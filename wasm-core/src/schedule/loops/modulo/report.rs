@@ -1,6 +1,5 @@
 //! A modulo schedule, as the page and the command line show it.
 
-use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 
