@@ -150,7 +150,7 @@ impl GpuJob {
         let occupancy = launch::occupancy(&self.model.capacity, &self.kernel, &self.shape, self.registers)?;
         // At most one block starts in a cycle, and each warp takes a scheduler for one.
         let (blocks, limit) = (self.shape.blocks(), self.max_cycles);
-        if blocks.max(blocks * u64::from(self.shape.warps()) / self.model.front.schedulers as u64) > limit.into() {
+        if blocks.max(blocks * u64::from(self.shape.warps()) / self.model.front.schedulers as u64) > u64::from(limit) {
             return Err(Diagnostic::new(format!(
                 "one SM cannot run {blocks} blocks within the limit of {limit} cycles; use a smaller grid"
             )));
