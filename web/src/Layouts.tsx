@@ -3,29 +3,29 @@
 import { computed, signal } from "@preact/signals";
 import { CompactComparison } from "./compare/Compare";
 import { baseline } from "./compare/state";
+import { Tabs } from "./controls/Tabs";
 import { SourcePanel } from "./editor/SourcePanel";
 import { ItineraryDialog } from "./itinerary/Itinerary";
+import { Cover } from "./lesson/Cover";
 import { LessonColumn } from "./lesson/LessonColumn";
-import { Cover } from "./lesson/LessonPanel";
 import { pointedPanel } from "./lesson/Pointer";
 import { reading } from "./lesson/reading";
 import { isCovered, isEditing } from "./lesson/state";
 import { Header } from "./panels/Header";
 import { Inspector } from "./panels/Inspector";
 import { Notices } from "./panels/Notices";
-import { Tabs } from "./panels/Tabs";
 import { Transport } from "./panels/Transport";
 import { Verdict } from "./panels/Verdict";
 import { RoomBarSlot, RoomResultSlot } from "./room/slots";
 import { ROOT } from "./server";
 import { opening } from "./site";
-import { result } from "./state/results";
+import { isStale } from "./state/results";
 import { page } from "./state/view";
 import { work } from "./state/work";
 import { TimelinePanel } from "./timeline/TimelinePanel";
 import { Machine, shownView } from "./views";
 
-const freshness = computed(() => (result.value?.diagnostics.length ? "stale" : ""));
+const freshness = computed(() => (isStale.value ? "stale" : ""));
 const lessonMode = computed(() => reading.value && (isEditing.value ? "editing" : "reading"));
 
 export function WholePage() {

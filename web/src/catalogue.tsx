@@ -4,8 +4,8 @@ import "./styles/common";
 import "./styles/catalogue.css";
 
 import { render } from "preact";
-import { IconButton } from "./panels/IconButton";
-import { Logo } from "./panels/Logo";
+import { IconButton } from "./controls/IconButton";
+import { Logo } from "./controls/Logo";
 import { HAS_SERVER, ROOT } from "./server";
 import { HostedModels } from "./share/HostedModels";
 import { restoreTheme, toggleTheme } from "./theme";

@@ -1,5 +1,12 @@
+import type { Diagnostic } from "../generated/types";
+
+/** With commas between thousands, and at most two decimals. */
+export function figure(number: number): string {
+  return number.toLocaleString("en", { maximumFractionDigits: 2 });
+}
+
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** One or two decimals, as the core writes them. */
@@ -31,4 +38,9 @@ export function clamp(value: number, least: number, most: number): number {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** For what has no place in a text. */
+export function asDiagnostics(error: unknown): Diagnostic[] {
+  return [{ message: messageOf(error), span: null, fix: null }];
 }

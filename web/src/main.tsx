@@ -17,6 +17,7 @@ import { prepareForOffline } from "./offline";
 import { Notices } from "./panels/Notices";
 import { restoreRoom } from "./room/membership";
 import { UnlessCovered } from "./room/slots";
+import { IS_EMBEDDED } from "./server";
 import { listenToDrops } from "./state/files";
 import { followHistory } from "./state/history";
 import { openAddress } from "./state/opening";
@@ -25,7 +26,7 @@ import { work } from "./state/work";
 import { restoreTheme } from "./theme";
 
 // A browser may deny storage to a frame in another site, so the embedded view uses none.
-if ("embedded" in document.documentElement.dataset) {
+if (IS_EMBEDDED) {
   render((await openAddress()) ? <Embedded /> : <Notices />, document.body);
   addEventListener("hashchange", () => location.reload());
 } else {

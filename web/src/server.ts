@@ -2,6 +2,8 @@
 export const ROOT = import.meta.url.replace(/[^/]+\/[^/]+$/, "");
 /** False in the copy that `pipescope export-site` writes, which has no sessions, rooms or hosted models. */
 export const HAS_SERVER = !("static" in document.documentElement.dataset);
+/** True in the compact view that other sites may frame. */
+export const IS_EMBEDDED = "embedded" in document.documentElement.dataset;
 export const EMBEDDED_PAGE = ROOT + (HAS_SERVER ? "embed" : "embed/");
 export const CATALOGUE_PAGE = ROOT + (HAS_SERVER ? "models" : "models/");
 

@@ -1,13 +1,13 @@
 import { signal } from "@preact/signals";
 import type { CompareReport, PairedLine } from "../../generated/types";
 import { CAUSES, causeLabel } from "../causes";
+import { CopyTable } from "../controls/CopyTable";
 import { Toggle } from "../controls/inputs";
 import { Panel } from "../controls/Panel";
+import { Swatch } from "../controls/Swatch";
 import { Headings } from "../controls/tables";
-import { CopyTable } from "../export/CopyTable";
-import { count } from "../format";
-import { Swatch } from "../panels/Swatch";
-import { Difference, figure, SIDES, signed, textOf } from "./parts";
+import { count, figure } from "../format";
+import { Difference, SIDES, signed, textOf } from "./parts";
 
 /** Of more lines than this, only those that differ most are listed. */
 const MOST_LINES = 300;

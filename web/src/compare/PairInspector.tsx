@@ -1,10 +1,10 @@
 // Where the runs first part, and the selected pair of rows in words.
 
 import type { CompareReport, PairedRow } from "../../generated/types";
+import { Message } from "../controls/Message";
 import { Panel } from "../controls/Panel";
+import { Swatch } from "../controls/Swatch";
 import { useKeys } from "../keys";
-import { Message } from "../panels/Message";
-import { Swatch } from "../panels/Swatch";
 import { chosenPair } from "../state/view";
 import { Badge, passage, SIDES, textOf } from "./parts";
 import { comparison, pairs, selectedPair } from "./state";

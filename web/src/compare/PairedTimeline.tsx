@@ -1,20 +1,20 @@
 // Each instruction's row in A above its row in B.
 
 import { signal } from "@preact/signals";
-import type { CauseKind, CompareReport, PairedRow, TimelineRow } from "../../generated/types";
+import type { CauseKind, CompareReport, PairedRow } from "../../generated/types";
 import { CAUSES } from "../causes";
+import { CopyTable } from "../controls/CopyTable";
 import { Panel } from "../controls/Panel";
 import { Pager } from "../controls/tables";
-import { CopyTable } from "../export/CopyTable";
-import { count } from "../format";
+import { figure } from "../format";
 import { useKeys } from "../keys";
 import { measureInto, type Size } from "../size";
 import { BOOK_STAGES, IN_ORDER, OUT_OF_ORDER } from "../stages";
 import { Legend } from "../timeline/Legend";
-import { segments } from "../timeline/loop";
-import { SMALLEST_LABELLED } from "../timeline/paintRows";
 import { roundStep } from "../timeline/viewport";
-import { Badge, figure, passage, SIDES, signed, textOf } from "./parts";
+import { Drift } from "./Drift";
+import { Badge, passage, SIDES, signed, textOf } from "./parts";
+import { Strip } from "./Strip";
 import { type Scale, scaleFor } from "./scale";
 import { measureRoom, PAIR_HEIGHT, pageLength, pairs, selectedPair, selectPair } from "./state";
 
@@ -23,30 +23,6 @@ const TICK_ROOM = 44;
 /** Of a strip. */
 const size = signal<Size>({ width: 100, height: 0 });
 const measure = measureInto(size);
-
-function Strip({ row, origin, cycleWidth }: { row: TimelineRow; origin: number; cycleWidth: number }) {
-  return segments(row).flatMap(({ start, end, tone, letter, outside }, at) => {
-    const needed = Math.max(SMALLEST_LABELLED, 3 + 4 * letter.length);
-    const isLabelled = cycleWidth >= needed;
-    const cell = (first: number, cycles: number) => (
-      <span
-        key={`${at} ${first}`}
-        data-tone={tone}
-        class={outside ? "outside" : letter.length > 1 ? "word" : undefined}
-        style={{
-          left: `${(first - origin) * cycleWidth}px`,
-          width: `${Math.max(1.5, cycles * cycleWidth - Number(cycleWidth >= SMALLEST_LABELLED))}px`,
-        }}
-      >
-        {cycles * cycleWidth >= needed && letter}
-      </span>
-    );
-    if (end <= start) return [];
-    return isLabelled
-      ? Array.from({ length: end - start }, (_, offset) => cell(start + offset, 1))
-      : cell(start, end - start);
-  });
-}
 
 function Ruler({ origin, cycleWidth }: { origin: number; cycleWidth: number }) {
   const step = roundStep(TICK_ROOM / cycleWidth);
@@ -98,36 +74,6 @@ function Pair({ report, row, scale }: { report: CompareReport; row: PairedRow; s
         })}
       </td>
     </tr>
-  );
-}
-
-/** How far B is behind A through the whole run, as the face of the slider that moves through it. */
-function Drift({ report }: { report: CompareReport }) {
-  const lags = report.drift.map(([, lag]) => lag);
-  const [low, high] = [Math.min(0, ...lags), Math.max(0, ...lags)];
-  const y = (lag: number) => (high === low ? 0.5 : (high - lag) / (high - low));
-  const points = report.drift.map(([pair, lag]) => `${pair / report.pairs},${y(lag)}`);
-  const reach = [
-    low <= -0.5 && `${count(Math.round(-low), "cycle")} ahead`,
-    high >= 0.5 && `${count(Math.round(high), "cycle")} behind`,
-  ].filter(Boolean);
-  return (
-    <div class="drift">
-      <span class="hint">Whole run: B is {reach.length > 0 ? `up to ${reach.join(" and ")}` : "level with A"}</span>
-      <div>
-        <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
-          <polygon points={`0,${y(0)} ${points.join(" ")} 1,${y(lags.at(-1) ?? 0)} 1,${y(0)}`} />
-          <line x2="1" y1={y(0)} y2={y(0)} />
-        </svg>
-        <input
-          type="range"
-          aria-label="Pair of rows"
-          max={report.pairs - 1}
-          value={selectedPair.value}
-          onInput={(event) => selectPair(event.currentTarget.valueAsNumber)}
-        />
-      </div>
-    </div>
   );
 }
 

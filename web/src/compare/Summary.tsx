@@ -1,8 +1,8 @@
 import type { CompareReport } from "../../generated/types";
-import { Message } from "../panels/Message";
-import { Bar } from "../panels/Meters";
-import { Sentence } from "../panels/Sentence";
-import { result } from "../state/results";
+import { Message } from "../controls/Message";
+import { Bar } from "../controls/Meters";
+import { Sentence } from "../controls/Sentence";
+import { isStale } from "../state/results";
 import { Badge, SIDES } from "./parts";
 import { comparison, pin, status, swap, unpin } from "./state";
 
@@ -25,12 +25,11 @@ function Contenders({ report }: { report: CompareReport }) {
 
 export function Summary() {
   const [report, { busy, failure }] = [comparison.value, status.value];
-  const stale = (result.value?.diagnostics.length ?? 0) > 0;
 
   const isUnchanged = report?.choices.length === 0 && !report.edits;
   return (
     <section class="panel verdict summary" aria-label="Comparison" aria-busy={busy}>
-      <Sentence verdict={report?.verdict} stale={stale}>
+      <Sentence verdict={report?.verdict} stale={isStale.value}>
         {failure && <Message text={failure} />}
       </Sentence>
       <span class="tools">
@@ -38,7 +37,7 @@ export function Summary() {
         <button type="button" title="Edit A, and keep B as the pinned run" onClick={swap}>
           Swap
         </button>
-        <button type="button" disabled={stale || isUnchanged} onClick={pin}>
+        <button type="button" disabled={isStale.value || isUnchanged} onClick={pin}>
           Pin B as A
         </button>
         <button type="button" onClick={unpin}>

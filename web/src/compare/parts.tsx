@@ -1,13 +1,10 @@
 import type { PairedLine, TimelineRow } from "../../generated/types";
+import { figure } from "../format";
 
 export const SIDES = ["a", "b"] as const;
 
 export function Badge({ side }: { side: "a" | "b" }) {
   return <b class={`badge side-${side}`}>{side.toUpperCase()}</b>;
-}
-
-export function figure(value: number): string {
-  return value.toLocaleString("en", { maximumFractionDigits: 2 });
 }
 
 /** With its sign; nothing if it rounds to 0. */

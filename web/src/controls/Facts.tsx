@@ -1,6 +1,6 @@
 import { type ComponentChildren, Fragment } from "preact";
 import type { TermName } from "../../generated/types";
-import { Term } from "../lesson/Term";
+import { Term } from "./Term";
 
 type Fact = readonly [name: ComponentChildren, value: ComponentChildren, term?: TermName];
 

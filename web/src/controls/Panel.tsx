@@ -1,8 +1,8 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import type { TermName } from "../../generated/types";
-import { Term } from "../lesson/Term";
-import { IconButton } from "../panels/IconButton";
+import { IconButton } from "./IconButton";
+import { Term } from "./Term";
 
 interface Props {
   /** For screen readers and lessons. It is the heading too, unless there is a `title` or there are `tabs`. */

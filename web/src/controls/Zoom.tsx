@@ -1,5 +1,5 @@
 import { useKeys } from "../keys";
-import { IconButton } from "../panels/IconButton";
+import { IconButton } from "./IconButton";
 
 export function Zoom({ by, toFit }: { by: (steps: number) => void; toFit: () => void }) {
   useKeys({ "+": () => by(1), "=": () => by(1), "-": () => by(-1), "0": toFit });

@@ -1,9 +1,9 @@
 import type { Diagnostic, Fix } from "../../generated/types";
 import { Select } from "../controls/inputs";
 import { Panel } from "../controls/Panel";
+import { Problems } from "../controls/Problems";
 import { ModelBody, ModelTools, SideTabs } from "../model/SideTabs";
 import { sideTab } from "../model/state";
-import { Problems } from "../panels/Problems";
 import { RunSettings } from "../panels/RunSettings";
 import { targetTitle } from "../site";
 import { loopRun, result } from "../state/results";

@@ -3,13 +3,14 @@ import "../styles/export.css";
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { ExportFormat, ExportWindow } from "../../generated/types";
+import { Action } from "../controls/Action";
+import { useAttempt } from "../controls/attempt";
+import { Dialog } from "../controls/Dialog";
+import { Field, wholeNumber } from "../controls/Field";
+import { Tabs } from "../controls/Tabs";
 import { messageOf } from "../format";
-import { Dialog } from "../panels/Dialog";
-import { Field, wholeNumber } from "../panels/Field";
-import { Tabs } from "../panels/Tabs";
-import { useAttempt } from "../share/parts";
 import { simulator } from "../simulator/client";
-import { result } from "../state/results";
+import { isStale, result } from "../state/results";
 import { page } from "../state/view";
 import { work } from "../state/work";
 import { download } from "../text-files";
@@ -89,7 +90,7 @@ function Export() {
         {part.value === "In sight" && <span class="hint">The rows and cycles that the timeline shows now.</span>}
         {part.value === "Cycles" && [bound("From", "start", 0), bound("to", "end", 1)]}
       </div>
-      {!!result.value?.diagnostics.length && <p class="notice">The source has errors, so this is its last good run.</p>}
+      {isStale.value && <p class="notice">The source has errors, so this is its last good run.</p>}
       <div class="preview">
         {svg && <img src={addressOf(svg)} alt="The timeline as it will be exported" />}
         {picture.value && "problem" in picture.value && <p role="alert">No picture: {picture.value.problem}.</p>}
@@ -104,16 +105,14 @@ function Export() {
         </button>
       </div>
       {FILES.map(({ format, name, extension, about }) => (
-        <div class="row" key={format}>
-          <span class="hint">{about}</span>
-          <button
-            type="button"
-            disabled={busy}
-            onClick={() => save(extension, () => simulator.exportRun(format, chosen))}
-          >
-            {name}
-          </button>
-        </div>
+        <Action
+          key={format}
+          label={name}
+          disabled={busy}
+          act={() => save(extension, () => simulator.exportRun(format, chosen))}
+        >
+          {about}
+        </Action>
       ))}
       {alert}
     </div>

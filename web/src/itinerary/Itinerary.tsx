@@ -2,10 +2,10 @@
 
 import { signal } from "@preact/signals";
 import type { ItineraryReport, Overview } from "../../generated/types";
+import { Modal } from "../controls/Dialog";
 import { Facts } from "../controls/Facts";
 import { Select } from "../controls/inputs";
-import { Modal } from "../panels/Dialog";
-import { Message } from "../panels/Message";
+import { Failure } from "../controls/Message";
 import { simulator } from "../simulator/client";
 import { query } from "../state/query";
 import { overview, result } from "../state/results";
@@ -63,9 +63,7 @@ function Body({ run, value: table }: { run: Overview; value: ItineraryReport }) 
           <ReservationGrid key={table.key} table={table} />
           <div aria-live="polite">
             {problem ? (
-              <p class="failure">
-                <Message text={problem.message} />
-              </p>
+              <Failure text={problem.message} />
             ) : (
               <Facts rows={[...(table.collisions?.facts ?? []), ["This code", run.report.verdict]]} />
             )}

@@ -2,8 +2,8 @@
 
 import { useSignal } from "@preact/signals";
 import type { ItineraryReport, ReservationRow } from "../../generated/types";
+import { CopyTable } from "../controls/CopyTable";
 import { Select } from "../controls/inputs";
-import { CopyTable } from "../export/CopyTable";
 import { clamp, count } from "../format";
 import { change, scenario } from "../state/work";
 

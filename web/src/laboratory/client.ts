@@ -2,7 +2,7 @@ import { type Signal, untracked, useSignalEffect } from "@preact/signals";
 import type { Scenario, Target } from "../../generated/types";
 import { messageOf } from "../format";
 import { latestOnly } from "../simulator/client";
-import { describe, loadModel, loadTable } from "../state/models";
+import { describe, modelFor } from "../state/models";
 import { supervise } from "../state/recovery";
 import { result } from "../state/results";
 import { scenario, type Work, work } from "../state/work";
@@ -26,8 +26,7 @@ export async function load(slot: Slot, wanted: Scenario, check: () => void, targ
   if (loaded.get(slot) === wanted) return;
   loaded.delete(slot);
   const isa = target ?? (await describe(wanted)).isa;
-  const { text } = await loadModel(wanted);
-  if (isa !== "ptx") supervisor.addTable(await loadTable(isa));
+  const { text } = await modelFor(supervisor, wanted, isa);
   await laboratory.start(slot, { ...wanted, baseline: undefined }, text, isa === "ptx" ? undefined : isa);
   while (await laboratory.advance(slot)) check();
   loaded.set(slot, wanted);

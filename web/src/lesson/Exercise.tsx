@@ -2,8 +2,8 @@
 
 import { useRef } from "preact/hooks";
 import type { Answer, Judgement, LessonStep, Worked } from "../../generated/types";
-import { Message } from "../panels/Message";
-import { useAttempt } from "../share/parts";
+import { useAttempt } from "../controls/attempt";
+import { Message } from "../controls/Message";
 import { ProseView } from "./ProseView";
 import { QuestionForm } from "./QuestionForm";
 import { answer, judgement, record } from "./state";

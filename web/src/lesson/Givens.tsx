@@ -1,6 +1,6 @@
 import type { Givens as Given, Posed } from "../../generated/types";
 import { Facts } from "../controls/Facts";
-import { Term } from "./Term";
+import { Term } from "../controls/Term";
 import "../styles/question.css";
 
 /** The code and the machine, in place of the run while a question is open. */

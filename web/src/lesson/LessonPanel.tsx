@@ -2,8 +2,8 @@
 
 import { useEffect, useRef } from "preact/hooks";
 import type { Diagnostic, Lesson } from "../../generated/types";
+import { Failure } from "../controls/Message";
 import { Panel } from "../controls/Panel";
-import { Message } from "../panels/Message";
 import { site } from "../site";
 import { Exercise, Solved } from "./Exercise";
 import { Givens } from "./Givens";
@@ -30,11 +30,14 @@ import "../styles/lesson.css";
 const MARKS = { seen: ["", "read"], right: ["✓", "right"], wrong: ["✗", "wrong"], shown: ["", "answer shown"] };
 
 function Mistakes({ problems }: { problems: Diagnostic[] }) {
-  return problems.slice(0, 3).map(({ span, message }) => (
-    <p key={message} class="failure" role="alert">
-      <Message text={span ? `Line ${span.line} of the lesson: ${message}` : `The lesson cannot be shown: ${message}`} />
-    </p>
-  ));
+  return problems
+    .slice(0, 3)
+    .map(({ span, message }) => (
+      <Failure
+        key={message}
+        text={span ? `Line ${span.line} of the lesson: ${message}` : `The lesson cannot be shown: ${message}`}
+      />
+    ));
 }
 
 function Steps({ lesson }: { lesson: Lesson }) {
@@ -133,17 +136,5 @@ export function LessonPanel() {
       </div>
       {lesson && !isEditing.value && <Onwards lesson={lesson} />}
     </Panel>
-  );
-}
-
-/** It stands in for the run while a question is open. */
-export function Cover() {
-  const posed = worked.value?.posed;
-  if (isNarrow.value) return null;
-  return (
-    <div class="column cover">
-      {posed && <Givens posed={posed} />}
-      <p class="hint">{posed ? "Predict first. The run appears here once you have answered." : "Loading…"}</p>
-    </div>
   );
 }

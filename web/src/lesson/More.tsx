@@ -1,7 +1,8 @@
 // What is seldom done with a lesson: printing it, editing it and starting over.
 
-import { Dialog } from "../panels/Dialog";
-import { useAttempt } from "../share/parts";
+import { Action } from "../controls/Action";
+import { useAttempt } from "../controls/attempt";
+import { Dialog } from "../controls/Dialog";
 import { edit } from "./opening";
 import { reading } from "./reading";
 import { startOver } from "./state";
@@ -18,7 +19,7 @@ export function PrintChoices({ close }: { close: () => void }) {
   return (
     <>
       <div class="row">
-        <span>Print it as a worksheet.</span>
+        <span class="hint">Print it as a worksheet.</span>
         <button type="button" disabled={busy} onClick={() => print(false)}>
           Without answers
         </button>
@@ -32,21 +33,17 @@ export function PrintChoices({ close }: { close: () => void }) {
 }
 
 export function More() {
-  const action = (about: string, words: string, act: () => void, close: () => void) => (
-    <div class="row">
-      <span>{about}</span>
-      <button type="button" onClick={() => [close(), act()]}>
-        {words}
-      </button>
-    </div>
-  );
   return (
     <Dialog title="This lesson" button="More">
       {(close) => (
         <div class="rows">
           <PrintChoices close={close} />
-          {action("Change its text, code and questions.", reading.value?.draft ? "Edit" : "Edit a copy", edit, close)}
-          {action("Forget your answers to it.", "Start over", startOver, close)}
+          <Action label={reading.value?.draft ? "Edit" : "Edit a copy"} act={() => [close(), edit()]}>
+            Change its text, code and questions.
+          </Action>
+          <Action label="Start over" act={() => [close(), startOver()]}>
+            Forget your answers to it.
+          </Action>
         </div>
       )}
     </Dialog>

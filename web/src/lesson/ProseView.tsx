@@ -1,7 +1,7 @@
 import { h } from "preact";
 import type { Prose, TermName } from "../../generated/types";
+import { Term } from "../controls/Term";
 import { ROOT } from "../server";
-import { Term } from "./Term";
 
 function node(prose: Prose): preact.ComponentChild {
   if (typeof prose === "string") return prose;

@@ -3,7 +3,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useId } from "preact/hooks";
 import type { Answer, AnswerForm, Judgement, Posed } from "../../generated/types";
-import { Message } from "../panels/Message";
+import { Message } from "../controls/Message";
 import { OrderInput } from "./OrderInput";
 import { TableInput } from "./TableInput";
 import "../styles/question.css";

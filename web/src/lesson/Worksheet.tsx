@@ -2,13 +2,13 @@
 
 import { render } from "preact";
 import type { Lesson, LessonStep, Prose, Term, Worked } from "../../generated/types";
+import { Definition, glossary } from "../controls/Term";
 import { readLesson, valueOrThrow, workOut } from "./client";
 import { Solved } from "./Exercise";
 import { Givens } from "./Givens";
 import { ProseView } from "./ProseView";
 import { QuestionForm } from "./QuestionForm";
 import { opened, ownText } from "./state";
-import { Definition, glossary } from "./Term";
 import "../styles/worksheet.css";
 
 interface Props {

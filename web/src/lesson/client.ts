@@ -1,6 +1,6 @@
 import type { Answer, Judgement, Lesson, LessonPoint, Question, Scenario, Worked } from "../../generated/types";
-import { messageOf } from "../format";
-import { describe, loadModel, loadTable } from "../state/models";
+import { asDiagnostics, messageOf } from "../format";
+import { describe, modelFor } from "../state/models";
 import { supervise } from "../state/recovery";
 import type { ModelText, Outcome, Teaching } from "./worker";
 
@@ -10,15 +10,14 @@ export const supervisor = supervise<Teaching>(
 );
 const { remote } = supervisor;
 
-function problems(error: unknown): Outcome<never> {
-  return { problems: [{ message: messageOf(error), span: null, fix: null }] };
+export function problems(error: unknown): Outcome<never> {
+  return { problems: asDiagnostics(error) };
 }
 
 /** The text of a Scenario's model, once the worker has the table that it needs. */
 async function prepare(scenario: Scenario): Promise<string> {
   const { isa } = await describe(scenario);
-  if (isa !== "ptx") supervisor.addTable(await loadTable(isa));
-  return (await loadModel(scenario)).text;
+  return (await modelFor(supervisor, scenario, isa)).text;
 }
 
 /** Throws the first problem. */

@@ -12,7 +12,7 @@ import { failure } from "../state/notice";
 import { admit } from "../state/opening";
 import { showView } from "../state/view";
 import { drafts, open, scenario } from "../state/work";
-import { judge, readLesson, supervisor, workOut } from "./client";
+import { judge, problems, readLesson, supervisor, workOut } from "./client";
 import { amend, fingerprint, pointedLine, reading } from "./reading";
 import { keepProgress, progressOf, type StepRecord, storedDraft } from "./stored";
 import type { Outcome } from "./worker";
@@ -150,10 +150,6 @@ export function startOver(): void {
   });
 }
 
-function refusal(error: unknown): { problems: Diagnostic[] } {
-  return { problems: [{ message: messageOf(error), span: null, fix: null }] };
-}
-
 function builtIn(wanted: string): string {
   const entry = site.lessons.find((entry) => entry.name === wanted);
   if (!entry) throw new Error(`this site has no lesson \`${wanted}\``);
@@ -166,7 +162,7 @@ const read = latestOnly(async ([wanted, own]: [string | undefined, string | unde
     if (wanted) text = builtIn(wanted);
     return readLesson(text);
   };
-  const outcome = await fetched().catch(refusal);
+  const outcome = await fetched().catch(problems);
   if (wanted !== name.value || own !== ownText.value) return;
   batch(() => {
     unreadable.value = "problems" in outcome ? outcome.problems : [];

@@ -5,7 +5,7 @@ import type { Overview } from "../../generated/types";
 import { pageScale } from "../room/presentation";
 import type { Size } from "../size";
 import { AUTOPLAY, moveTime } from "../state/playback";
-import { iterationOf, lineOf } from "../state/query";
+import { iterationOf, lineOf } from "../state/rows";
 import { inspection, select, selectedRow } from "../state/selection";
 import { type Palette, palette } from "../theme";
 import { clearedPen, fitting, type Pen, text } from "../timeline/pen";

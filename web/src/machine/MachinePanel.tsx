@@ -1,15 +1,16 @@
 import { signal } from "@preact/signals";
 import type { Machine, MachineState, Overview } from "../../generated/types";
 import { Panel } from "../controls/Panel";
+import { Swatch } from "../controls/Swatch";
 import { count } from "../format";
 import { ItinerariesButton } from "../itinerary/Itinerary";
 import { ModelLink } from "../model/ModelLink";
-import { Swatch } from "../panels/Swatch";
 import { simulator } from "../simulator/client";
 import { measureInto, type Size } from "../size";
 import { cycle } from "../state/playback";
-import { lineOf, query } from "../state/query";
+import { query } from "../state/query";
 import { overview } from "../state/results";
+import { lineOf } from "../state/rows";
 import { Conventions } from "../textbook/Conventions";
 import { type BufferCell, bufferCells, capacity, chips } from "./chips";
 import { Instructions } from "./Instructions";

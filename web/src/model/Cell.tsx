@@ -1,7 +1,7 @@
 import type { Control, FormCell } from "../../generated/types";
+import { Field } from "../controls/Field";
 import { Check, Select } from "../controls/inputs";
 import { plain } from "../format";
-import { Field } from "../panels/Field";
 import { scenario, unsetOptions } from "../state/work";
 import { setCell } from "./groups";
 

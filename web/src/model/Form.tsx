@@ -1,6 +1,6 @@
 import type { FormGroup, FormRow } from "../../generated/types";
+import { Message } from "../controls/Message";
 import { ItineraryButton } from "../itinerary/Itinerary";
-import { Message } from "../panels/Message";
 import { Cell } from "./Cell";
 import { cellsOf } from "./groups";
 import { showInFile } from "./state";

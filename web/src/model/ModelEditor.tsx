@@ -3,7 +3,7 @@
 import { batch, computed, effect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { Isa } from "../../generated/types";
-import { Tabs } from "../panels/Tabs";
+import { Tabs } from "../controls/Tabs";
 import { simulator } from "../simulator/client";
 import { start } from "../state/history";
 import { tryOpening } from "../state/notice";

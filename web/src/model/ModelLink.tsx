@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { IS_EMBEDDED } from "../server";
 import { showEntry, showInFile } from "./state";
 
 type Props = ({ entry: string | null | undefined; line?: number } | { inFile: string[] | string }) & {
@@ -6,11 +7,9 @@ type Props = ({ entry: string | null | undefined; line?: number } | { inFile: st
   children?: ComponentChildren;
 };
 
-const hasEditor = !("embedded" in document.documentElement.dataset);
-
 /** A figure that leads to the model's entry behind it. */
 export function ModelLink({ children, ...to }: Props) {
-  if (!hasEditor || ("entry" in to && !to.entry)) return <>{children}</>;
+  if (IS_EMBEDDED || ("entry" in to && !to.entry)) return <>{children}</>;
   const title = "entry" in to ? `Show ${to.entry} in the model` : "Show it in the model's file";
   const show = () => ("entry" in to ? showEntry(to.entry ?? "", to.line) : showInFile(to.inFile));
   return children === undefined ? (

@@ -1,9 +1,10 @@
 import { useSignal } from "@preact/signals";
+import { Action } from "../controls/Action";
+import { useAttempt } from "../controls/attempt";
 import { CopyField } from "../controls/copying";
-import { Dialog } from "../panels/Dialog";
+import { Dialog } from "../controls/Dialog";
 import { HAS_SERVER } from "../server";
 import { hostModel, modelLink } from "../share/hosting";
-import { useAttempt } from "../share/parts";
 import { TITLE_LENGTH } from "../share/SessionList";
 import { simulator } from "../simulator/client";
 import { catalogueEntry } from "../site";
@@ -44,24 +45,14 @@ function Save() {
         <b>Title</b>
         <input value={title} maxLength={TITLE_LENGTH} onInput={(event) => (title.value = event.currentTarget.value)} />
       </label>
-      <div class="row">
-        <span class="hint">
-          The model's file with your changes written into it. <code>--model FILE</code> runs it, and so does dropping it
-          on the page.
-        </span>
-        <button type="button" disabled={busy} onClick={() => attempt("There is no file", save)}>
-          Download
-        </button>
-      </div>
+      <Action label="Download" disabled={busy} act={() => attempt("There is no file", save)}>
+        The model's file with your changes written into it. <code>--model FILE</code> runs it, and so does dropping it
+        on the page.
+      </Action>
       {HAS_SERVER && (
-        <div class="row">
-          <span class="hint">
-            Hosted on this server, it has a link of its own. It is unlisted, and you can delete it in the catalogue.
-          </span>
-          <button type="button" disabled={busy} onClick={() => attempt("The model was not hosted", host)}>
-            Host the model
-          </button>
-        </div>
+        <Action label="Host the model" disabled={busy} act={() => attempt("The model was not hosted", host)}>
+          Hosted on this server, it has a link of its own. It is unlisted, and you can delete it in the catalogue.
+        </Action>
       )}
       {link.value && <CopyField label="Link to the model" text={link.value} autofocus />}
       {left.value.length > 0 && (

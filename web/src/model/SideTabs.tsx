@@ -1,8 +1,8 @@
 // The parts of the model's editor that load with the page.
 
 import { effect, signal } from "@preact/signals";
+import { Tabs } from "../controls/Tabs";
 import { useKeys } from "../keys";
-import { Tabs } from "../panels/Tabs";
 import { simulator } from "../simulator/client";
 import { tryOpening } from "../state/notice";
 import { changedKeys, editedEntry, sideTab } from "./state";

@@ -1,7 +1,7 @@
 import { batch, effect, signal, useSignal, useSignalEffect } from "@preact/signals";
 import type { Pasted } from "../../generated/types";
 import { CopyButton } from "../controls/copying";
-import { Message } from "../panels/Message";
+import { Failure, Message } from "../controls/Message";
 import { latestOnly, simulator } from "../simulator/client";
 import type { Checked } from "../simulator/editing";
 import { tryOpening } from "../state/notice";
@@ -41,11 +41,7 @@ effect(() => {
 function Outcome({ read }: { read: Checked<Pasted> }) {
   if ("error" in read) {
     const { span, message } = read.error;
-    return (
-      <p class="failure">
-        <Message text={`Nothing was applied${span ? `. Line ${span.line}` : ""}: ${message}.`} />
-      </p>
-    );
+    return <Failure text={`Nothing was applied${span ? `. Line ${span.line}` : ""}: ${message}.`} />;
   }
   const { set, notes } = read.value;
   const differs = groups.value

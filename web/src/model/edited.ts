@@ -1,16 +1,12 @@
-import type { Scenario, Target } from "../../generated/types";
+import type { Scenario } from "../../generated/types";
 import { supervisor } from "../simulator/client";
 import type { Edited } from "../simulator/editing";
-import { loadModel, loadTable } from "../state/models";
+import { modelFor } from "../state/models";
 import { isOfModel, keysWhere, type Work } from "../state/work";
-
-export async function prepare(isa: Target): Promise<void> {
-  if (isa !== "ptx") supervisor.addTable(await loadTable(isa));
-}
 
 /** The work's model, ready for the worker. */
 export async function edited({ scenario, machine: { isa } }: Work): Promise<Edited> {
-  const [{ text }] = await Promise.all([loadModel(scenario), prepare(isa)]);
+  const { text } = await modelFor(supervisor, scenario, isa);
   return { scenario: { ...scenario, model_text: null }, text, isa };
 }
 

@@ -1,13 +1,13 @@
 // The model's file as the user edits it: it shows the form's changes, and gives its own to the Scenario.
 
 import type { Scenario } from "../../generated/types";
-import { simulator } from "../simulator/client";
+import { simulator, supervisor } from "../simulator/client";
 import type { Checked } from "../simulator/editing";
 import { catalogueEntry } from "../site";
-import { describe, loadModel } from "../state/models";
+import { describe, loadModel, sendTable } from "../state/models";
 import { switchTo } from "../state/view";
 import { isOfModel, keysWhere, listed, type ModelChoice, scenario, target, type Work, withModel } from "../state/work";
-import { forFile, prepare, unwritten } from "./edited";
+import { forFile, unwritten } from "./edited";
 
 /** The model that edits are marked against, and the text that they have made of it. */
 let original: { choice: ModelChoice; text: string; edited: string | null } | undefined;
@@ -47,7 +47,7 @@ export async function commit(typed: string, previous: string): Promise<Checked<s
   const checked = await simulator.checkModel(typed, choice.model);
   if ("error" in checked) return checked;
   const [isa, title] = checked.value;
-  await prepare(isa);
+  await sendTable(supervisor, isa);
   const text = (await simulator.followUp(original.text, previous, typed)) ?? typed;
   const changes = await simulator.modelChanges(choice.model, original.text, text, isa);
   if ("error" in changes) return changes;

@@ -1,10 +1,10 @@
 // Where our answer differs from llvm-mca's, and a switch for each rule behind that.
 
 import type { Report, Switch } from "../../generated/types";
+import { Dialog } from "../controls/Dialog";
 import { count, decimal } from "../format";
 import { comparison, isComparing } from "../state/llvm-mca";
 import { change, scenario } from "../state/work";
-import { Dialog } from "./Dialog";
 
 function toggle(name: string, on: boolean): void {
   const { set, assume } = scenario.value;

@@ -1,7 +1,7 @@
 import type { ChainLink } from "../../generated/types";
+import { Swatch } from "../controls/Swatch";
 import { overview } from "../state/results";
 import { select } from "../state/selection";
-import { Swatch } from "./Swatch";
 
 /** `isWaiting` says that the first link is already on show, as the selection's own wait. */
 export function Chain({ links, isWaiting }: { links: ChainLink[]; isWaiting: boolean }) {

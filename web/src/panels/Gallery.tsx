@@ -1,11 +1,11 @@
 import { useSignal } from "@preact/signals";
+import { Dialog } from "../controls/Dialog";
+import { Message } from "../controls/Message";
+import { Tabs } from "../controls/Tabs";
 import { catalogueEntry, isTextbook, site, targetTitle } from "../site";
 import { start } from "../state/history";
 import { page } from "../state/view";
 import { fromExample, keepingPin, type Work, work } from "../state/work";
-import { Dialog } from "./Dialog";
-import { Message } from "./Message";
-import { Tabs } from "./Tabs";
 
 function setOf({ scenario, machine }: Work): string {
   return isTextbook(scenario.model) ? "Textbook" : targetTitle(machine.isa);

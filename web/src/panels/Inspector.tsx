@@ -1,5 +1,6 @@
 import { useKeys } from "../keys";
-import { CriticalPath, InstructionSelection } from "../machine/LoopInspector";
+import { CriticalPath } from "../machine/CriticalPath";
+import { InstructionSelection } from "../machine/InstructionSelection";
 import { kernel, overview, simd } from "../state/results";
 import { chain, followBlocker, inspection, warpInspection, wavefrontInspection } from "../state/selection";
 import { PassSummary } from "../textbook/PassSummary";

@@ -1,10 +1,10 @@
 // Marks the selected branch as mispredicted, or the selected load as missing the cache.
 
 import type { LineReport, Machine, Overview, Rate } from "../../generated/types";
+import { Field, wholeNumber } from "../controls/Field";
 import { Check, Select } from "../controls/inputs";
 import { count } from "../format";
 import { change, scenario } from "../state/work";
-import { Field, wholeNumber } from "./Field";
 
 const SHARES = ["0", "1", "1/2", "1/4", "1/8", "1/16", "1/100"];
 /** About what a hit in the last cache costs. */

@@ -1,16 +1,16 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { CatalogueEntry } from "../../generated/types";
+import { Dialog } from "../controls/Dialog";
+import { FileButton } from "../controls/FileButton";
 import { clamp } from "../format";
 import { CATALOGUE_PAGE } from "../server";
-import { FileButton } from "../share/parts";
 import { site, targetTitle } from "../site";
 import { openModelFile } from "../state/files";
 import { start } from "../state/history";
 import { result } from "../state/results";
 import { switchTo } from "../state/view";
 import { listed, scenario, target, withModel, work } from "../state/work";
-import { Dialog } from "./Dialog";
 
 /** Those that have every word; matches by name come first, then the present instruction set, then owners of models. */
 function search(text: string): CatalogueEntry[] {

@@ -1,10 +1,10 @@
+import { Message } from "../controls/Message";
 import { capitalised } from "../format";
 import { catalogueEntry, listedHash } from "../site";
 import { failure } from "../state/notice";
 import { stoppage, supervisors } from "../state/recovery";
 import { modelHashes } from "../state/results";
 import { listed, open, scenario, withModel } from "../state/work";
-import { Message } from "./Message";
 
 function ChangedModel() {
   const { model, model_hash } = scenario.value;

@@ -1,11 +1,12 @@
 // The controls that are seldom needed, and the keys.
 
 import type { Assume } from "../../generated/types";
+import { Action } from "../controls/Action";
+import { Dialog } from "../controls/Dialog";
 import { Facts } from "../controls/Facts";
 import { Select } from "../controls/inputs";
 import { change, scenario, target } from "../state/work";
 import { toggleTheme } from "../theme";
-import { Dialog } from "./Dialog";
 
 const KEYS: Record<string, [keys: string, action: string][]> = {
   "Keys in a view": [
@@ -40,7 +41,7 @@ function Contents() {
   return (
     <div class="rows">
       <div class="row">
-        <span>Follow the hardware, or reproduce {tool} with its quirks.</span>
+        <span class="hint">Follow the hardware, or reproduce {tool} with its quirks.</span>
         <Select<Assume>
           label="Assume"
           value={scenario.value.assume}
@@ -48,12 +49,9 @@ function Contents() {
           onPick={(assume) => change({ assume })}
         />
       </div>
-      <div class="row">
-        <span>The colours follow your system until you choose.</span>
-        <button type="button" onClick={toggleTheme}>
-          Switch between light and dark
-        </button>
-      </div>
+      <Action label="Switch between light and dark" act={toggleTheme}>
+        The colours follow your system until you choose.
+      </Action>
       <div class="halves keys">
         {Object.entries(KEYS).map(([title, keys]) => (
           <div key={title} class="rows">

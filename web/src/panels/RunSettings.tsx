@@ -1,9 +1,9 @@
 // How the source is run. A kernel has its launch instead.
 
+import { Field, wholeNumber } from "../controls/Field";
 import { Check } from "../controls/inputs";
 import { selectedRow } from "../state/selection";
 import { change, scenario, setOption, target } from "../state/work";
-import { Field, wholeNumber } from "./Field";
 
 function setWavefronts(wavefronts: number): void {
   // The timeline's rows change their meaning.

@@ -1,9 +1,9 @@
+import { IconButton } from "../controls/IconButton";
 import { Select } from "../controls/inputs";
 import { capitalised, clamp, count } from "../format";
 import { useKeys } from "../keys";
 import { cycle, lastCycle, playing, SPEEDS, seek, speed, step, togglePlaying } from "../state/playback";
 import { takeover } from "../state/takeover";
-import { IconButton } from "./IconButton";
 
 function changeSpeed(offset: number): void {
   speed.value = SPEEDS[clamp(SPEEDS.indexOf(speed.value) + offset, 0, SPEEDS.length - 1)] ?? 1;

@@ -1,8 +1,8 @@
-import { count } from "../format";
-import { cancelRun, overview, progress, result } from "../state/results";
+import { Meters } from "../controls/Meters";
+import { Sentence } from "../controls/Sentence";
+import { count, figure } from "../format";
+import { cancelRun, isStale, overview, progress } from "../state/results";
 import { Assumptions } from "./Assumptions";
-import { Meters } from "./Meters";
-import { Sentence } from "./Sentence";
 import { summaryOfRun } from "./summaries";
 
 function Running() {
@@ -11,7 +11,7 @@ function Running() {
   return (
     <p class="running">
       <progress aria-label="Blocks finished" max={blocks} value={blocks_finished} />
-      Running: cycle {cycles.toLocaleString("en")}, {blocks_finished} of {count(blocks, "block")} finished
+      Running: cycle {figure(cycles)}, {blocks_finished} of {count(blocks, "block")} finished
       <button type="button" onClick={cancelRun}>
         Cancel
       </button>
@@ -21,11 +21,10 @@ function Running() {
 
 export function Verdict() {
   const summary = summaryOfRun();
-  const stale = (result.value?.diagnostics.length ?? 0) > 0;
   return (
     <section class="panel verdict" aria-label="Verdict">
       <div>
-        <Sentence verdict={summary?.verdict} stale={stale} />
+        <Sentence verdict={summary?.verdict} stale={isStale.value} />
         {progress.value ? <Running /> : <p class="hint">{summary?.facts.join(" · ")}</p>}
         {overview.value?.machine.conventions.length === 0 && <Assumptions report={overview.value.report} />}
         {summary && summary.notes.length > 0 && <p class="note">{summary.notes.join(" ")}</p>}

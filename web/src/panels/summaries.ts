@@ -2,11 +2,10 @@
 
 import type { GpuOverview, Limit, Overview, Pass } from "../../generated/types";
 import { causeLabel } from "../causes";
+import type { Meter } from "../controls/Meters";
 import { capitalised, count, decimal, percent } from "../format";
 import type { SimdRun } from "../simulator/worker";
 import { kernel, overview, simd } from "../state/results";
-
-import type { Meter } from "./Meters";
 
 interface Summary {
   verdict: string;

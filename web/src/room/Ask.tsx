@@ -1,9 +1,9 @@
 import type { Question, Scenario } from "../../generated/types";
+import { useAttempt } from "../controls/attempt";
+import { Dialog } from "../controls/Dialog";
+import { Message } from "../controls/Message";
 import { lessonStep } from "../lesson/state";
 import { questionsAbout } from "../lesson/suggestions";
-import { Dialog } from "../panels/Dialog";
-import { Message } from "../panels/Message";
-import { useAttempt } from "../share/parts";
 import { standingAlone } from "../share/portable";
 import { currentView } from "../state/view";
 import { work } from "../state/work";

@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import type { ComponentChildren, ComponentType } from "preact";
-import { Logo } from "../panels/Logo";
+import { Logo } from "../controls/Logo";
 import { Notices } from "../panels/Notices";
 import { RoomBar } from "./Bar";
 import { Door } from "./Door";

@@ -1,7 +1,7 @@
 import { batch } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
+import { useAttempt } from "../controls/attempt";
 import { ROOT } from "../server";
-import { useAttempt } from "../share/parts";
 import { setAddress } from "../state/history";
 import { door, membership } from "./membership";
 import { join, lastNickname, roomWithCode } from "./seats";

@@ -1,11 +1,11 @@
 import { useSignal } from "@preact/signals";
 import type { Answer, RoomQuestion } from "../../generated/types";
+import { useAttempt } from "../controls/attempt";
+import { Message } from "../controls/Message";
 import { count } from "../format";
 import { Givens } from "../lesson/Givens";
 import { QuestionForm } from "../lesson/QuestionForm";
-import { Message } from "../panels/Message";
 import { ServerError } from "../server";
-import { useAttempt } from "../share/parts";
 import { pause } from "./connection";
 import { reveal } from "./leading";
 import { question as current, isTeacher, lastAnswer, members, ownAnswer, roster, send } from "./state";

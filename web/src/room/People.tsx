@@ -1,9 +1,10 @@
 import { batch } from "@preact/signals";
 import type { Member } from "../../generated/types";
+import { Action } from "../controls/Action";
+import { useAttempt } from "../controls/attempt";
+import { Dialog } from "../controls/Dialog";
 import { Confirmed } from "../controls/inputs";
 import { moment } from "../format";
-import { Dialog } from "../panels/Dialog";
-import { useAttempt } from "../share/parts";
 import { failure } from "../state/notice";
 import { download } from "../text-files";
 import { putOnScreen } from "./leading";
@@ -70,21 +71,15 @@ function People({ close }: { close: () => void }) {
         )}
       </div>
       <h3>The room</h3>
-      <div class="row">
-        <span class="hint">{is_locked ? "It is locked: nobody new can join." : "Anybody with the code can join."}</span>
-        <button
-          type="button"
-          onClick={() => attempt("Nothing changed", () => send("PATCH", "", { is_locked: !is_locked }))}
-        >
-          {is_locked ? "Unlock" : "Lock"}
-        </button>
-      </div>
-      <div class="row">
-        <span class="hint">Every student's answer to every question, with their nickname.</span>
-        <button type="button" onClick={() => attempt("There is no file", save)}>
-          Download CSV
-        </button>
-      </div>
+      <Action
+        label={is_locked ? "Unlock" : "Lock"}
+        act={() => attempt("Nothing changed", () => send("PATCH", "", { is_locked: !is_locked }))}
+      >
+        {is_locked ? "It is locked: nobody new can join." : "Anybody with the code can join."}
+      </Action>
+      <Action label="Download CSV" act={() => attempt("There is no file", save)}>
+        Every student's answer to every question, with their nickname.
+      </Action>
       <div class="row">
         <span class="hint">Unless you do it sooner, it is deleted on {moment(expires_at)}.</span>
         <Confirmed warning="Delete it, with all answers" act={() => attempt("It was not deleted", erase)}>

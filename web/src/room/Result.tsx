@@ -1,8 +1,8 @@
 import { useSignal } from "@preact/signals";
 import type { AnswerTally, Reveal, RoomQuestion } from "../../generated/types";
+import { useAttempt } from "../controls/attempt";
+import { Message } from "../controls/Message";
 import { Panel } from "../controls/Panel";
-import { Message } from "../panels/Message";
-import { useAttempt } from "../share/parts";
 import { putOnScreen } from "./leading";
 import { isTeacher, members, ownAnswer, question, send } from "./state";
 import { Tallies } from "./Tallies";

@@ -1,32 +1,21 @@
 import { batch, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { RoomEntry } from "../../generated/types";
+import { useAttempt } from "../controls/attempt";
 import { moment } from "../format";
 import { HAS_SERVER, request } from "../server";
-import { ownKey, storedKeys } from "../share/keys";
-import { useAttempt } from "../share/parts";
+import { owned, ownKey } from "../share/keys";
 import { door, isInviting, membership } from "./membership";
 import { presenting } from "./presentation";
 
 type OwnRoom = RoomEntry & { key: string };
 
-async function roomsOf(key: string): Promise<OwnRoom[]> {
-  const answer: { rooms: RoomEntry[] } = await (await request("api/rooms", { key })).json();
-  return answer.rooms.map((room) => ({ ...room, key }));
-}
-
 /** A part of a dialog: opening, joining and presenting, and the rooms that this browser has open. */
 export function RoomEntrance({ close }: { close: () => void }) {
   const [rooms, { attempt, alert, busy }] = [useSignal<OwnRoom[]>([]), useAttempt()];
   // Links and files are shared without the server too, so its absence is no error here.
-  useEffect(
-    () =>
-      void Promise.all(HAS_SERVER ? storedKeys().map(roomsOf) : []).then(
-        (all) => (rooms.value = all.flat()),
-        () => {},
-      ),
-    [],
-  );
+  const list = async () => (rooms.value = await owned<RoomEntry>("api/rooms", "rooms"));
+  useEffect(() => void (HAS_SERVER && list().catch(() => {})), []);
   const closing = (step: () => unknown) => () => {
     close();
     batch(step);

@@ -1,5 +1,5 @@
 import type { AnswerTally, Distribution } from "../../generated/types";
-import { Bar } from "../panels/Meters";
+import { Bar } from "../controls/Meters";
 
 interface Props {
   distribution: Distribution;

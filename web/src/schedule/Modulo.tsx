@@ -3,19 +3,19 @@
 import "../styles/modulo.css";
 
 import type { ModuloReport, ModuloView, ScheduleOverview } from "../../generated/types";
+import { CopyTable } from "../controls/CopyTable";
 import { CopyButton } from "../controls/copying";
+import { Message } from "../controls/Message";
+import { type Meter, Meters } from "../controls/Meters";
 import { Panel } from "../controls/Panel";
-import { CopyTable } from "../export/CopyTable";
+import { Sentence } from "../controls/Sentence";
 import { count } from "../format";
-import { Message } from "../panels/Message";
-import { type Meter, Meters } from "../panels/Meters";
-import { Sentence } from "../panels/Sentence";
 import { simulator } from "../simulator/client";
 import { query } from "../state/query";
 import { machineTab } from "../state/view";
-import { openInPipeline } from "./Orders";
 import { Overlap } from "./Overlap";
 import { ReservationTable } from "./ReservationTable";
+import { openInPipeline } from "./running";
 import { Refusal, Rewriting } from "./Summary";
 import { block, selectedNode, selectNode } from "./state";
 

@@ -1,74 +1,25 @@
 // The source's order, the user's, the list scheduler's and the best, side by side.
 
-import { signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import type { Column, Scenario, ScheduleOverview, Slot } from "../../generated/types";
+import type { Column, ScheduleOverview, Slot } from "../../generated/types";
 import { CAUSES } from "../causes";
 import { CopyButton } from "../controls/copying";
 import { Panel } from "../controls/Panel";
-import { clamp, decimal } from "../format";
+import { decimal } from "../format";
 import { simulator } from "../simulator/client";
-import { start } from "../state/history";
-import { FIRST_VIEW, work } from "../state/work";
+import { dragClass, movable } from "./dragging";
+import { openInPipeline } from "./running";
 import {
-  block,
   changeSettings,
   listColumn,
-  move,
-  nudge,
   orderOf,
   ownColumn,
   search,
   selectedEdge,
   selectedNode,
   selectNode,
-  settings,
   sourceColumn,
 } from "./state";
-
-/** Places in the user's order. */
-const drag = signal<{ from: number; to: number }>();
-
-export function openInPipeline(scenario: Scenario | undefined): void {
-  if (!scenario) return;
-  // The passes have done their work on this text.
-  const schedule = { ...settings.value, order: [], sdwa: false, unroll: 1 };
-  start({ ...work.value, session: undefined, scenario: { ...scenario, schedule } }, FIRST_VIEW, true);
-}
-
-/** The handlers that let a row of the user's order be dragged, or moved with Alt and an arrow. */
-function movable(node: number, from: number) {
-  return {
-    onPointerDown(event: PointerEvent) {
-      if (event.button !== 0) return;
-      (event.currentTarget as Element).setPointerCapture(event.pointerId);
-      drag.value = { from, to: from };
-    },
-    onPointerMove({ currentTarget, clientY }: PointerEvent) {
-      const { top, height } = (currentTarget as Element).getBoundingClientRect();
-      const last = (block.value?.graph.nodes.length ?? 1) - 1;
-      if (drag.value) drag.value = { from, to: clamp(from + Math.floor((clientY - top) / height), 0, last) };
-    },
-    onPointerUp() {
-      const to = drag.value?.to ?? from;
-      if (to !== from) move(node, () => to);
-    },
-    onLostPointerCapture: () => (drag.value = undefined),
-    onKeyDown(event: KeyboardEvent) {
-      if (!event.altKey || !["ArrowUp", "ArrowDown"].includes(event.key)) return;
-      event.preventDefault();
-      nudge(node, event.key === "ArrowUp" ? -1 : 1);
-    },
-  };
-}
-
-function dragClass(column: Column, place: number): string {
-  if (!drag.value) return "";
-  const { from, to } = drag.value;
-  const { start = 0, end = 0 } = column.freedom[from] ?? {};
-  const side = to < from ? "drop-above" : "drop-below";
-  return `${place >= start && place < end ? "" : "out-of-reach"} ${place === to && to !== from ? side : ""}`;
-}
 
 interface RowProps {
   overview: ScheduleOverview;

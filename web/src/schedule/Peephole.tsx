@@ -3,10 +3,10 @@
 import "../styles/peephole.css";
 
 import type { ByteUse, PeepholeLine, PeepholeReport, PeepholeSelection, ScheduleOverview } from "../../generated/types";
+import { CopyTable } from "../controls/CopyTable";
+import { Message } from "../controls/Message";
 import { Offer, Panel } from "../controls/Panel";
 import { Headings } from "../controls/tables";
-import { CopyTable } from "../export/CopyTable";
-import { Message } from "../panels/Message";
 import { changeSettings } from "./state";
 
 const SIGNS = { kept: "", removed: "−", added: "+" };

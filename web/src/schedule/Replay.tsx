@@ -1,10 +1,10 @@
 // One decision of the list scheduler: its queues, and the reservation table as it leaves it.
 
 import type { Direction, ListStep, Node, Priority, ScheduleOverview } from "../../generated/types";
+import { CopyTable } from "../controls/CopyTable";
 import { Select } from "../controls/inputs";
 import { Panel } from "../controls/Panel";
-import { CopyTable } from "../export/CopyTable";
-import { Swatch } from "../panels/Swatch";
+import { Swatch } from "../controls/Swatch";
 import { GraphPanel } from "./GraphPanel";
 import { ReservationTable } from "./ReservationTable";
 import { changeSettings, listColumn, listStep, selectNode, settings } from "./state";

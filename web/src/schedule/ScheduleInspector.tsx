@@ -1,10 +1,10 @@
 import type { Edge, Node, ScheduleOverview } from "../../generated/types";
 import { Facts } from "../controls/Facts";
 import { Check } from "../controls/inputs";
+import { Message } from "../controls/Message";
+import { Term } from "../controls/Term";
 import { count } from "../format";
-import { Term } from "../lesson/Term";
-import { InspectorPanel, Subject } from "../panels/inspecting";
-import { Message } from "../panels/Message";
+import { InspectorPanel, Reason, Subject } from "../panels/inspecting";
 import { change, scenario } from "../state/work";
 import { Stroke } from "./GraphDrawing";
 import { block, isReplaying, nudge, ownColumn, selectedEdge, selectedNode, selectNode } from "./state";
@@ -80,10 +80,10 @@ function Details({ overview, index, node }: { overview: ScheduleOverview; index:
         )}
       </div>
       {!chosen && stall && !isReplaying.value && (
-        <p class="reason" data-tone={stall.cause}>
+        <Reason cause={stall.cause}>
           <span class="hint">In your order it</span>
           {stall.text}
-        </p>
+        </Reason>
       )}
       <Facts
         rows={[

@@ -1,17 +1,15 @@
 // The Schedule view's verdict.
 
 import type { Diagnostic } from "../../generated/types";
-import { Message } from "../panels/Message";
-import { Sentence } from "../panels/Sentence";
+import { Failure } from "../controls/Message";
+import { Sentence } from "../controls/Sentence";
 import { block, search, searching } from "./state";
 
 export function Refusal({ problems }: { problems: Diagnostic[] }) {
   return (
-    <div role="alert">
+    <div>
       {problems.slice(0, 2).map(({ message, span }) => (
-        <p key={message} class="failure">
-          <Message text={span ? `Line ${span.line}: ${message}` : message} />
-        </p>
+        <Failure key={message} text={span ? `Line ${span.line}: ${message}` : message} />
       ))}
     </div>
   );

@@ -2,9 +2,9 @@
 
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Column, Diagnostic, Edge, ScheduleOverview, ScheduleSettings, SearchState } from "../../generated/types";
-import { clamp, messageOf } from "../format";
+import { asDiagnostics, clamp } from "../format";
 import { latestOnly, simulator, supervisor } from "../simulator/client";
-import { loadModel, loadTable } from "../state/models";
+import { modelFor } from "../state/models";
 import { wantedCycle } from "../state/playback";
 import { query } from "../state/query";
 import { selectedRow } from "../state/selection";
@@ -46,14 +46,13 @@ const premises = computed(() => {
 
 async function setUp({ scenario, machine: { isa } }: Work) {
   if (isa === "ptx") return { refusal: [] };
-  const [model, table] = await Promise.all([loadModel(scenario), loadTable(isa)]);
-  supervisor.addTable(table);
+  const model = await modelFor(supervisor, scenario, isa);
   return simulator.schedule(scenario, model.text, isa);
 }
 
 const prepare = latestOnly(async (wanted: string) => {
   const outcome = await setUp(work.peek()).catch((error) => ({
-    refusal: [{ message: messageOf(error), span: null, fix: null }],
+    refusal: asDiagnostics(error),
   }));
   batch(() => {
     refusal.value = "refusal" in outcome ? outcome.refusal : [];
@@ -78,7 +77,7 @@ effect(() => {
 supervisor.loss.subscribe((loss) => {
   if (!loss) return;
   [block.value, search.value, searching.value] = [undefined, undefined, false];
-  if (loss.reason) refusal.value = [{ message: `${supervisor.name} ${loss.reason}`, span: null, fix: null }];
+  if (loss.reason) refusal.value = asDiagnostics(`${supervisor.name} ${loss.reason}`);
 });
 
 const column = (order: number[]) => simulator.column(order);

@@ -2,12 +2,13 @@
 
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { useAttempt } from "../controls/attempt";
 import { CopyField } from "../controls/copying";
+import { FileButton } from "../controls/FileButton";
 import { Confirmed } from "../controls/inputs";
 import { moment } from "../format";
 import { readText } from "../text-files";
 import { deleteModel, hostModel, modelLink, type OwnModel, ownModels } from "./hosting";
-import { FileButton, useAttempt } from "./parts";
 
 export function HostedModels() {
   const [models, hosted] = [useSignal<OwnModel[]>([]), useSignal<{ title: string; link: string }>()];

@@ -1,14 +1,14 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { SessionEntry } from "../../generated/types";
+import { useAttempt } from "../controls/attempt";
 import { CopyField } from "../controls/copying";
-import { Dialog } from "../panels/Dialog";
+import { Dialog } from "../controls/Dialog";
 import { HAS_SERVER, ROOT } from "../server";
 import { playing } from "../state/playback";
 import { work } from "../state/work";
-import { useAttempt } from "./parts";
+import { Embedding, useFragment } from "./links";
 import { SessionList, TITLE_LENGTH } from "./SessionList";
-import { Embedding, useFragment } from "./ShareDialog";
 import { ownParent, save, sessionLink, sessions } from "./sessions";
 
 function UnsavedLink({ why }: { why: string }) {

@@ -1,9 +1,10 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { useAttempt } from "../controls/attempt";
+import { FileButton } from "../controls/FileButton";
 import { moment } from "../format";
 import { download, readText } from "../text-files";
 import { exportKeys, importKeys } from "./keys";
-import { FileButton, useAttempt } from "./parts";
 import { listSessions, type OwnSession, remove, rename, sessionLink, sessions } from "./sessions";
 
 export const TITLE_LENGTH = 200;

@@ -1,36 +1,21 @@
-import { useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { Action } from "../controls/Action";
+import { useAttempt } from "../controls/attempt";
 import { CopyField } from "../controls/copying";
+import { Dialog } from "../controls/Dialog";
+import { FileButton } from "../controls/FileButton";
 import { count } from "../format";
-import { Dialog } from "../panels/Dialog";
 import { RoomEntrance } from "../room/RoomEntrance";
 import { EMBEDDED_PAGE, HAS_SERVER, ROOT } from "../server";
 import { openFile } from "../state/files";
-import { cycle, playing } from "../state/playback";
+import { cycle } from "../state/playback";
 import { change, scenario, work } from "../state/work";
 import { download } from "../text-files";
 import { hostModel } from "./hosting";
-import { pack } from "./link";
-import { FileButton, useAttempt } from "./parts";
+import { Embedding, useFragment } from "./links";
 import { asFile, portable } from "./portable";
 
 /** Mail and chat programs may cut a longer link. */
 const SAFE_LENGTH = 2_000;
-
-/** The fragment of a link to the work as it is now. */
-export function useFragment() {
-  const [fragment, { attempt, alert }] = [useSignal(""), useAttempt()];
-  useEffect(() => {
-    playing.value = false;
-    void attempt("There is no link", async () => (fragment.value = await pack(portable())));
-  }, [scenario.value]);
-  return { fragment: fragment.value, alert };
-}
-
-export function Embedding({ address }: { address: string }) {
-  const markup = `<iframe src="${address}" title="Pipescope" width="900" height="480" style="border: 0"></iframe>`;
-  return <CopyField label="Markup to embed" text={markup} />;
-}
 
 function Share({ close }: { close: () => void }) {
   const { fragment, alert: noLink } = useFragment();
@@ -48,16 +33,13 @@ function Share({ close }: { close: () => void }) {
       </p>
       {noLink || <CopyField label="Link" text={fragment && link} autofocus />}
       {HAS_SERVER && model_text !== null && (
-        <div class="row">
-          <span class="hint">The link holds your model too. Hosting the model makes it shorter.</span>
-          <button
-            type="button"
-            disabled={busy}
-            onClick={() => attempt("The model was not hosted", () => host(model_text))}
-          >
-            Host the model
-          </button>
-        </div>
+        <Action
+          label="Host the model"
+          disabled={busy}
+          act={() => attempt("The model was not hosted", () => host(model_text))}
+        >
+          The link holds your model too. Hosting the model makes it shorter.
+        </Action>
       )}
       <RoomEntrance close={close} />
       <h3>Slides and course pages</h3>

@@ -2,7 +2,7 @@
 
 import type { HostedEntry, HostedModel } from "../../generated/types";
 import { ROOT, request } from "../server";
-import { ownKey, storedKeys } from "./keys";
+import { owned, ownKey } from "./keys";
 
 export interface OwnModel extends HostedEntry {
   key: string;
@@ -15,11 +15,7 @@ export async function hostModel(name: string, text: string): Promise<HostedModel
 
 /** The newest first. */
 export async function ownModels(): Promise<OwnModel[]> {
-  const list = async (key: string) => {
-    const answer: { models: HostedEntry[] } = await (await request("api/hosted-models", { key })).json();
-    return answer.models.map((entry) => ({ ...entry, key }));
-  };
-  return (await Promise.all(storedKeys().map(list))).flat().sort((a, b) => b.hosted_at - a.hosted_at);
+  return (await owned<HostedEntry>("api/hosted-models", "models")).sort((a, b) => b.hosted_at - a.hosted_at);
 }
 
 export async function deleteModel({ hash, key }: OwnModel): Promise<void> {

@@ -1,9 +1,11 @@
 // The keys to this browser's saved sessions. An imported key joins the others, so no session is ever orphaned.
 
+import { request } from "../server";
+
 const STORAGE = "pipescope.keys";
 const KEY = /^[\w-]{32,256}$/;
 
-export function storedKeys(): string[] {
+function storedKeys(): string[] {
   return JSON.parse(localStorage.getItem(STORAGE) ?? "[]");
 }
 
@@ -19,6 +21,15 @@ export function newKey(): string {
 export function ownKey(): string {
   if (storedKeys().length === 0) store([newKey()]);
   return storedKeys()[0] as string;
+}
+
+/** What the server lists at `path` for each of the keys, and which key that was. */
+export async function owned<Entry>(path: string, field: string): Promise<(Entry & { key: string })[]> {
+  const list = async (key: string) => {
+    const entries: Entry[] = (await (await request(path, { key })).json())[field];
+    return entries.map((entry) => ({ ...entry, key }));
+  };
+  return (await Promise.all(storedKeys().map(list))).flat();
 }
 
 export function exportKeys(): string {

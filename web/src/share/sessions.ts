@@ -7,7 +7,7 @@ import { reading } from "../lesson/reading";
 import { ROOT, request, ServerError } from "../server";
 import { setAddress } from "../state/history";
 import { open, scenario, work } from "../state/work";
-import { ownKey, storedKeys } from "./keys";
+import { owned, ownKey } from "./keys";
 import { portable, withModelText } from "./portable";
 
 export interface OwnSession extends SessionEntry {
@@ -22,11 +22,7 @@ export function sessionLink(id: string): string {
 }
 
 export async function listSessions(): Promise<void> {
-  const list = async (key: string) => {
-    const answer: { sessions: SessionEntry[] } = await (await request("api/sessions", { key })).json();
-    return answer.sessions.map((entry) => ({ ...entry, key }));
-  };
-  sessions.value = (await Promise.all(storedKeys().map(list))).flat().sort((a, b) => b.saved_at - a.saved_at);
+  sessions.value = (await owned<SessionEntry>("api/sessions", "sessions")).sort((a, b) => b.saved_at - a.saved_at);
 }
 
 /** A lesson stays the same session, whatever is on the screen. */

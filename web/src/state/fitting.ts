@@ -4,7 +4,7 @@ import type { CatalogueEntry, Target } from "../../generated/types";
 import { simulator, supervisor } from "../simulator/client";
 import { catalogueEntry, site } from "../site";
 import { start } from "./history";
-import { loadModel, loadTable } from "./models";
+import { loadModel, sendTable } from "./models";
 import { tryOpening } from "./notice";
 import { listed, scenario, type Work, withSource } from "./work";
 
@@ -16,7 +16,7 @@ function onModel(work: Work, entry: CatalogueEntry): Work {
 async function fitting(isa: Target, source: string): Promise<Work> {
   const usual = withSource(isa, source);
   if (isa === "ptx") return usual;
-  supervisor.addTable(await loadTable(isa));
+  await sendTable(supervisor, isa);
   const entries = new Set([...site.examples.flatMap(({ model }) => catalogueEntry(model) ?? []), ...site.models]);
   for (const work of [
     usual,

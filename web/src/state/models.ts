@@ -1,10 +1,10 @@
 // Finds the text of the model that a Scenario names.
 
-import type { Isa } from "../../generated/types";
+import type { Target } from "../../generated/types";
 import { keepForOffline } from "../offline";
 import { HAS_SERVER, request, ServerError } from "../server";
 import { simulator } from "../simulator/client";
-import type { Forms } from "../simulator/worker";
+import type { Supervisor } from "../simulator/supervisor";
 import { catalogueEntry, filePath, listedHash } from "../site";
 import type { Machine, ModelChoice } from "./work";
 
@@ -45,8 +45,15 @@ export async function loadModel({
   return { text: await fetchText(filePath(entry.file)), hash: today };
 }
 
-export async function loadTable(isa: Isa): Promise<Forms> {
-  return { isa, forms: await fetchText(filePath(`${isa}/forms.txt`)) };
+/** Gives a worker the form table of an instruction set. PTX has none. */
+export async function sendTable(worker: Supervisor<unknown>, isa: Target): Promise<void> {
+  if (isa !== "ptx") worker.addTable({ isa, forms: await fetchText(filePath(`${isa}/forms.txt`)) });
+}
+
+/** The model, once the worker has the table to run it with. */
+export async function modelFor(worker: Supervisor<unknown>, choice: ModelChoice, isa: Target) {
+  const [model] = await Promise.all([loadModel(choice), sendTable(worker, isa)]);
+  return model;
 }
 
 /** Throws if the model is missing or wrong. */

@@ -1,7 +1,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { clamp } from "../format";
-import { endOf } from "./query";
 import { overview, warpRun } from "./results";
+import { endOf } from "./rows";
 import { takeover } from "./takeover";
 
 /** In cycles a second. */

@@ -1,5 +1,4 @@
 import { effect, type ReadonlySignal, signal } from "@preact/signals";
-import type { LineReport, Overview } from "../../generated/types";
 import { latestOnly } from "../simulator/client";
 
 /** A part of a run, with the overview of that same run: the two are always drawn together. */
@@ -24,19 +23,4 @@ export function query<R, Q, T>(
     else answer.value = undefined;
   });
   return answer;
-}
-
-/** The line that a row of the trace is an instance of. */
-export function lineOf(run: Overview, row: number): LineReport {
-  const { lines } = run.report;
-  return lines[row % lines.length] as LineReport;
-}
-
-/** The cycle after the last. The books' first is cycle 1. */
-export function endOf({ report, machine }: Overview): number {
-  return report.cycles + (machine.engine ? 1 : 0);
-}
-
-export function iterationOf(run: Overview, row: number): number {
-  return Math.floor(row / run.report.lines.length);
 }

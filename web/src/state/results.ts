@@ -2,11 +2,11 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Diagnostic, GpuOverview, GpuSetup, Overview, Progress, Scenario } from "../../generated/types";
-import { messageOf } from "../format";
+import { asDiagnostics, messageOf } from "../format";
 import { latestOnly, simulator, supervisor } from "../simulator/client";
 import { Stopped } from "../simulator/supervisor";
 import type { Outcome, SimdRun } from "../simulator/worker";
-import { loadModel, loadTable } from "./models";
+import { modelFor } from "./models";
 import { offerRetry } from "./recovery";
 import { scenario, type Work, work } from "./work";
 
@@ -22,6 +22,7 @@ export const setup = signal<GpuSetup>();
 
 /** How the latest run went, and for which text. */
 export const result = signal<{ source: string; diagnostics: Diagnostic[] }>();
+export const isStale = computed(() => (result.value?.diagnostics.length ?? 0) > 0);
 /** Set while a long kernel runs. */
 export const progress = signal<Progress>();
 /** The hash of the model that the latest run asked for, and of the one that it got. */
@@ -41,13 +42,12 @@ export function cancelRun(): void {
 }
 
 function failure(message: string): { diagnostics: Diagnostic[] } {
-  return { diagnostics: [{ message, span: null, fix: null }] };
+  return { diagnostics: asDiagnostics(message) };
 }
 
 async function outcomeOf({ scenario: wanted, machine: { isa } }: Work): Promise<Outcome> {
-  const [model, forms] = await Promise.all([loadModel(wanted), isa === "ptx" ? undefined : loadTable(isa)]);
+  const model = await modelFor(supervisor, wanted, isa);
   modelHashes.value = { wanted: wanted.model_hash, used: model.hash };
-  if (forms) supervisor.addTable(forms);
   let step = await simulator.run(wanted, model.text, isa);
   while ("progress" in step) {
     const isWanted = wanted === scenario.peek() && !isCancelled;

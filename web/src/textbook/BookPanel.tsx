@@ -4,7 +4,7 @@ import "../styles/textbook.css";
 
 import type { BookState, Overview } from "../../generated/types";
 import { Panel } from "../controls/Panel";
-import { Swatch } from "../panels/Swatch";
+import { Swatch } from "../controls/Swatch";
 import { simulator } from "../simulator/client";
 import { cycle } from "../state/playback";
 import { query } from "../state/query";

@@ -3,9 +3,9 @@
 import "../styles/conventions.css";
 
 import type { Machine, Setting } from "../../generated/types";
+import { Dialog } from "../controls/Dialog";
+import { Field, wholeNumber } from "../controls/Field";
 import { Check, Select } from "../controls/inputs";
-import { Dialog } from "../panels/Dialog";
-import { Field, wholeNumber } from "../panels/Field";
 import { scenario, setOption } from "../state/work";
 
 function Input({ setting: { key, value: running, control } }: { setting: Setting }) {

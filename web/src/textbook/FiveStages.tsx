@@ -1,10 +1,10 @@
 // The five stages with what is in them, the registers between them, and the forwarding paths below.
 
 import type { Bubble, ForwardingPath, Occupant, Overview, Pipeline } from "../../generated/types";
-import { Swatch } from "../panels/Swatch";
+import { Swatch } from "../controls/Swatch";
 import { BOOK_STAGES } from "../stages";
 import { cycle } from "../state/playback";
-import { lineOf } from "../state/query";
+import { lineOf } from "../state/rows";
 import { select, selectedRow } from "../state/selection";
 
 const FIVE = BOOK_STAGES["five-stage"];

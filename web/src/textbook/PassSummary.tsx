@@ -1,7 +1,7 @@
 // The inspector's first page for code that runs once.
 
 import type { Overview } from "../../generated/types";
-import { Term } from "../lesson/Term";
+import { Term } from "../controls/Term";
 import { selectLine } from "../state/selection";
 
 const MOST_LINES = 12;

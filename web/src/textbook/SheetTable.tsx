@@ -1,7 +1,7 @@
 // One of the core's tables, as it stands at the current cycle.
 
 import type { Sheet } from "../../generated/types";
-import { CopyTable } from "../export/CopyTable";
+import { CopyTable } from "../controls/CopyTable";
 import { cycle } from "../state/playback";
 import { select, selectedRow } from "../state/selection";
 

@@ -1,7 +1,7 @@
 import type { CauseKind, Engine, Overview, TermName } from "../../generated/types";
 import { CAUSES, causeLabel } from "../causes";
-import { Term } from "../lesson/Term";
-import { Swatch } from "../panels/Swatch";
+import { Swatch } from "../controls/Swatch";
+import { Term } from "../controls/Term";
 import { BOOK_STAGES, IN_ORDER, OUT_OF_ORDER, type StageStyle, WARP_STAGES } from "../stages";
 import { overview, simd, warpRun } from "../state/results";
 

@@ -2,14 +2,15 @@
 
 import { signal } from "@preact/signals";
 import type { Overview, TimelineRow } from "../../generated/types";
+import { CopyTable } from "../controls/CopyTable";
+import { Swatch } from "../controls/Swatch";
 import { Headings, Pager } from "../controls/tables";
-import { CopyTable } from "../export/CopyTable";
 import { capitalised, decimal, percent } from "../format";
-import { Swatch } from "../panels/Swatch";
 import { simulator } from "../simulator/client";
 import { following, playing } from "../state/playback";
-import { lineOf, query } from "../state/query";
+import { query } from "../state/query";
 import { overview } from "../state/results";
+import { lineOf } from "../state/rows";
 import { select, selectedRow, selectRow } from "../state/selection";
 import { oldestRow, showTable } from "./state";
 

@@ -4,8 +4,9 @@ import { clamp } from "../format";
 import { simulator } from "../simulator/client";
 import type { Size } from "../size";
 import { cycle, following, moveTime, playing } from "../state/playback";
-import { endOf, query } from "../state/query";
+import { query } from "../state/query";
 import { overview, warpRun } from "../state/results";
+import { endOf } from "../state/rows";
 import { selectedRow } from "../state/selection";
 import { CELL, NAMED_CELL, type Steps, Viewport } from "./viewport";
 

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import type { GpuOverview } from "../../generated/types";
+import { Field, wholeNumber } from "../controls/Field";
 import { Select } from "../controls/inputs";
-import { Field, wholeNumber } from "../panels/Field";
 import { simulator } from "../simulator/client";
 import { query } from "../state/query";
 import { kernel } from "../state/results";

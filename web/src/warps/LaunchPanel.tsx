@@ -1,7 +1,7 @@
 import type { GpuSetup, Launch } from "../../generated/types";
+import { Field, wholeNumber } from "../controls/Field";
 import { Select } from "../controls/inputs";
-import { Term } from "../lesson/Term";
-import { Field, wholeNumber } from "../panels/Field";
+import { Term } from "../controls/Term";
 import { setup } from "../state/results";
 import { change, scenario, setOption } from "../state/work";
 

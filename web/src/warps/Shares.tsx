@@ -1,8 +1,8 @@
 import type { CauseKind } from "../../generated/types";
 import { CAUSES } from "../causes";
+import { Bar } from "../controls/Meters";
+import { Swatch } from "../controls/Swatch";
 import { percent } from "../format";
-import { Bar } from "../panels/Meters";
-import { Swatch } from "../panels/Swatch";
 
 /** Cycles of issue and of each kind of wait, as shares of them all. */
 export function Shares({ issuing, waits }: { issuing: number; waits: { cause: CauseKind; cycles: number }[] }) {

@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
+import { CopyTable } from "../controls/CopyTable";
 import { Panel } from "../controls/Panel";
-import { CopyTable } from "../export/CopyTable";
-import { Tabs } from "../panels/Tabs";
+import { Tabs } from "../controls/Tabs";
 import { kernel, setup } from "../state/results";
 import { machineTab } from "../state/view";
 import { Buffers } from "./Buffers";

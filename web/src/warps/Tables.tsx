@@ -1,7 +1,7 @@
 import type { Entry, GpuSetup } from "../../generated/types";
+import { Field, wholeNumber } from "../controls/Field";
 import { count } from "../format";
 import { ModelLink } from "../model/ModelLink";
-import { Field, wholeNumber } from "../panels/Field";
 import { scenario, setOption } from "../state/work";
 
 const COLUMNS = ["add", "max", "mul", "mad", "div"];

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { GpuOverview, SweepPoint } from "../../generated/types";
-import { LinePlot, SeriesKey } from "../panels/LinePlot";
+import { LinePlot, SeriesKey } from "../controls/LinePlot";
 import { simulator } from "../simulator/client";
 
 export function Throughput({ run }: { run: GpuOverview }) {

@@ -1,7 +1,7 @@
 import type { GpuOverview, LaneAccess, WarpInspection } from "../../generated/types";
 import { Facts } from "../controls/Facts";
+import { Term } from "../controls/Term";
 import { count } from "../format";
-import { Term } from "../lesson/Term";
 import { ModelLink } from "../model/ModelLink";
 import { Chain } from "../panels/Chain";
 import { Reason, Subject } from "../panels/inspecting";

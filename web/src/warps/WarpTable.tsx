@@ -1,9 +1,9 @@
 // A warp's row of the timeline, as text.
 
+import { CopyTable } from "../controls/CopyTable";
+import { Field, wholeNumber } from "../controls/Field";
+import { Swatch } from "../controls/Swatch";
 import { Headings } from "../controls/tables";
-import { CopyTable } from "../export/CopyTable";
-import { Field, wholeNumber } from "../panels/Field";
-import { Swatch } from "../panels/Swatch";
 import { simulator } from "../simulator/client";
 import { cycle } from "../state/playback";
 import { query } from "../state/query";

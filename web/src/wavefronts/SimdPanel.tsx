@@ -1,7 +1,7 @@
 // The machine while several wavefronts share a SIMD: what each of them does in the current cycle.
 
 import { Panel } from "../controls/Panel";
-import { Swatch } from "../panels/Swatch";
+import { Swatch } from "../controls/Swatch";
 import { simulator } from "../simulator/client";
 import { cycle } from "../state/playback";
 import { query } from "../state/query";

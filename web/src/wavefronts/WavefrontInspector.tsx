@@ -1,6 +1,6 @@
 import type { WavefrontInspection } from "../../generated/types";
+import { Term } from "../controls/Term";
 import { decimal } from "../format";
-import { Term } from "../lesson/Term";
 import { Chain } from "../panels/Chain";
 import { Reason, Subject } from "../panels/inspecting";
 import { Timing } from "../panels/Timing";

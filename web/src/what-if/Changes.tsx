@@ -1,7 +1,7 @@
 import type { Ranked, RankingReport } from "../../generated/types";
-import { CopyTable } from "../export/CopyTable";
+import { CopyTable } from "../controls/CopyTable";
+import { Message } from "../controls/Message";
 import { count, percent, plain } from "../format";
-import { Message } from "../panels/Message";
 import { Cycles, Study } from "./parts";
 import { apply, applyAndCompare, ranking } from "./state";
 

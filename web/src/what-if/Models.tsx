@@ -1,5 +1,5 @@
 import type { CatalogueEntry, Standing, SurveyReport } from "../../generated/types";
-import { Message } from "../panels/Message";
+import { Message } from "../controls/Message";
 import { scenario, target } from "../state/work";
 import { Cycles, Study } from "./parts";
 import { chooseModel, survey } from "./state";

@@ -1,8 +1,8 @@
 import type { SeriesReport } from "../../generated/types";
 import { Select } from "../controls/inputs";
+import { LinePlot } from "../controls/LinePlot";
 import { Panel } from "../controls/Panel";
 import { plain } from "../format";
-import { LinePlot } from "../panels/LinePlot";
 import { kernel } from "../state/results";
 import { chosenSweep } from "../state/view";
 import { Throughput } from "../warps/Throughput";

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { Message } from "../controls/Message";
+import { Bar } from "../controls/Meters";
 import { Panel } from "../controls/Panel";
-import { decimal } from "../format";
-import { Message } from "../panels/Message";
-import { Bar } from "../panels/Meters";
+import { decimal, figure } from "../format";
 import { scenario } from "../state/work";
 import { type Shown, status } from "./state";
 
@@ -19,7 +19,7 @@ export function Cycles({
 }) {
   return (
     <span class="cycles">
-      {unit === "cycles" ? cycles.toLocaleString("en") : decimal(cycles)}
+      {unit === "cycles" ? figure(cycles) : decimal(cycles)}
       <Bar share={cycles / most} tone={stands ? "accent" : undefined} />
     </span>
   );

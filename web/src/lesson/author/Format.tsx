@@ -1,5 +1,5 @@
 import { Facts } from "../../controls/Facts";
-import { Message } from "../../panels/Message";
+import { Message } from "../../controls/Message";
 
 const PARTS: [name: string, text: string][] = [
   [

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { useCopying } from "../controls/copying";
-import { type Cell, type Grid, latex, markdown } from "./tables";
+import { type Cell, type Grid, latex, markdown } from "../export/tables";
+import { useCopying } from "./copying";
 
 const FORMATS = { Markdown: markdown, LaTeX: latex };
 

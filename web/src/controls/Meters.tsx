@@ -1,5 +1,5 @@
 import type { TermName } from "../../generated/types";
-import { Term } from "../lesson/Term";
+import { Term } from "./Term";
 
 /** A bar that is `share` full. */
 export function Bar({ share, tone }: { share: number; tone?: string }) {

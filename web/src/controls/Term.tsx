@@ -3,8 +3,8 @@
 import { type ComponentChildren, render } from "preact";
 import type { Term as Entry, TermName } from "../../generated/types";
 import { capitalised, clamp } from "../format";
-import { Message } from "../panels/Message";
 import { simulator } from "../simulator/client";
+import { Message } from "./Message";
 
 const MARGIN = 8;
 

@@ -1,0 +1,15 @@
+import { Givens } from "./Givens";
+import { isNarrow } from "./Pointer";
+import { worked } from "./state";
+
+/** It stands in for the run while a question is open. */
+export function Cover() {
+  const posed = worked.value?.posed;
+  if (isNarrow.value) return null;
+  return (
+    <div class="column cover">
+      {posed && <Givens posed={posed} />}
+      <p class="hint">{posed ? "Predict first. The run appears here once you have answered." : "Loading…"}</p>
+    </div>
+  );
+}
