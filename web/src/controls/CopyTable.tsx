@@ -38,8 +38,19 @@ function gridOf(table: HTMLTableElement): Grid {
   return table.tHead?.rows.length ? { head: rows[0], rows: rows.slice(1) } : { rows };
 }
 
-/** Copies the table that it stands in, or else the first one in the nearest element around it that has any. */
-export function CopyTable({ name = "the table" }: { name?: string }) {
+/** The table that `place` stands in, or else the first one in the nearest element around it that has any. */
+function gridAround(place: Element | null): Grid | undefined {
+  const table = place?.closest("table") ?? place?.closest(":has(table)")?.querySelector("table");
+  return table ? gridOf(table) : undefined;
+}
+
+interface Props {
+  name?: string;
+  /** For a chart, which has no table to read: its headings, and then each row. */
+  rows?: string[][];
+}
+
+export function CopyTable({ name = "the table", rows }: Props) {
   const [{ copy, face }, isOpen, box] = [useCopying(), useSignal<boolean>(), useRef<HTMLSpanElement>(null)];
   // The button that was pressed has gone.
   useEffect(() => {
@@ -47,8 +58,9 @@ export function CopyTable({ name = "the table" }: { name?: string }) {
   }, [isOpen.value]);
   const choice = ([format, write]: [string, (grid: Grid) => string]) => {
     const pick = () => {
-      const table = box.current?.closest("table") ?? box.current?.closest(":has(table)")?.querySelector("table");
-      copy(table ? write(gridOf(table)) : undefined);
+      const [head, ...body] = rows?.map((row) => row.map((text) => ({ text }))) ?? [];
+      const grid = head ? { head, rows: body } : gridAround(box.current);
+      copy(grid && write(grid));
       isOpen.value = false;
     };
     return (

@@ -67,6 +67,7 @@ function Bounds({ report }: { report: ModuloReport }) {
   return (
     <section class="panel result modulo-bounds" aria-label="Bounds">
       <Meters meters={meters} />
+      <CopyTable name="the bounds" />
     </section>
   );
 }

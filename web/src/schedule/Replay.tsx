@@ -40,7 +40,9 @@ function Queues({ step, overview }: { step: ListStep; overview: ScheduleOverview
       <table aria-label="Available">
         <thead>
           <tr>
-            <th class="eyebrow">Available {step.available.length}</th>
+            <th class="eyebrow">
+              Available {step.available.length} <CopyTable name="the candidates" />
+            </th>
             {step.criteria.slice(0, -1).map((criterion, at) => (
               <th key={criterion} class={at === step.decisive ? "decisive" : undefined}>
                 {criterion}

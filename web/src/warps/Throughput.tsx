@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { GpuOverview, SweepPoint } from "../../generated/types";
+import { CopyTable } from "../controls/CopyTable";
 import { LinePlot, SeriesKey } from "../controls/LinePlot";
 import { simulator } from "../simulator/client";
 
@@ -39,6 +40,13 @@ export function Throughput({ run }: { run: GpuOverview }) {
         <p class="answer" aria-live="polite">
           {answer ?? "Measuring…"}
         </p>
+        <CopyTable
+          name="the throughput"
+          rows={[
+            ["Policy", "Resident warps", "Instructions a cycle"],
+            ...points.map(({ policy, warps, throughput }) => [policy, String(warps), throughput.toFixed(2)]),
+          ]}
+        />
         <ul>
           {series.map(([policy], at) => (
             <li key={policy}>

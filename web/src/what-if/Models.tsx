@@ -1,7 +1,9 @@
 import type { CatalogueEntry, Standing, SurveyReport } from "../../generated/types";
+import { CopyTable } from "../controls/CopyTable";
 import { Message } from "../controls/Message";
+import { capitalised } from "../format";
 import { scenario, target } from "../state/work";
-import { Cycles, Study } from "./parts";
+import { Cycles, inUnit, Study } from "./parts";
 import { chooseModel, survey } from "./state";
 
 /** It goes by the name of the present model, if that is among them. */
@@ -48,11 +50,25 @@ function Chart({ report }: { report: SurveyReport }) {
   );
 }
 
+function asRows({ standings, unit }: SurveyReport): string[][] {
+  const row = ({ models, cycles }: Standing) => [
+    models.map(({ title }) => title).join(", "),
+    cycles === null ? "–" : inUnit(cycles, unit),
+  ];
+  return [["Model", capitalised(unit)], ...standings.map(row)];
+}
+
 export function Models() {
   const report = survey.value?.report;
   const name = target.value === "ptx" || target.value === "amdgpu" ? "All GPUs" : "All CPUs";
   return (
-    <Study name={name} shown={survey.value} done={report?.done} hint="a click chooses one">
+    <Study
+      name={name}
+      shown={survey.value}
+      done={report?.done}
+      hint="a click chooses one"
+      tools={report && <CopyTable name="the models" rows={asRows(report)} />}
+    >
       {report && <Chart report={report} />}
     </Study>
   );

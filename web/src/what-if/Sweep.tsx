@@ -1,12 +1,13 @@
 import type { SeriesReport } from "../../generated/types";
+import { CopyTable } from "../controls/CopyTable";
 import { Select } from "../controls/inputs";
 import { LinePlot } from "../controls/LinePlot";
 import { Panel } from "../controls/Panel";
-import { plain } from "../format";
+import { capitalised, plain } from "../format";
 import { kernel } from "../state/results";
 import { chosenSweep } from "../state/view";
 import { Throughput } from "../warps/Throughput";
-import { Study } from "./parts";
+import { inUnit, Study } from "./parts";
 import { apply, RESIDENT_WARPS, ranking, series, sweptKey } from "./state";
 
 function Picker({ chosen }: { chosen: string | undefined }) {
@@ -33,6 +34,11 @@ function Plot({ report: { title, unit, end, now, points } }: { report: SeriesRep
   return <LinePlot x={plain(title)} y={unit} end={end} now={mark} series={[measured]} />;
 }
 
+function asRows({ title, unit, points }: SeriesReport): string[][] {
+  const rows = points.map(({ value, cycles }) => [String(value), cycles === null ? "–" : inUnit(cycles, unit)]);
+  return [[capitalised(plain(title)), capitalised(unit)], ...rows];
+}
+
 export function Sweep() {
   if (kernel.value && chosenSweep.value === RESIDENT_WARPS) {
     return (
@@ -52,6 +58,7 @@ export function Sweep() {
       done={report?.points.length}
       head={picker}
       hint="a click on a point applies it"
+      tools={report && <CopyTable name="the sweep" rows={asRows(report)} />}
     >
       {report && <Plot report={report} />}
     </Study>

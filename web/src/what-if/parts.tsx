@@ -6,6 +6,10 @@ import { decimal, figure } from "../format";
 import { scenario } from "../state/work";
 import { type Shown, status } from "./state";
 
+export function inUnit(cycles: number, unit: string): string {
+  return unit === "cycles" ? figure(cycles) : decimal(cycles);
+}
+
 export function Cycles({
   cycles,
   most,
@@ -19,7 +23,7 @@ export function Cycles({
 }) {
   return (
     <span class="cycles">
-      {unit === "cycles" ? figure(cycles) : decimal(cycles)}
+      {inUnit(cycles, unit)}
       <Bar share={cycles / most} tone={stands ? "accent" : undefined} />
     </span>
   );
