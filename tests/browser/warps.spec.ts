@@ -87,7 +87,7 @@ test("a gpgpusim.config becomes the model, and what is not modelled is listed", 
 
 test("a long run shows its progress and can be cancelled", async ({ app, page }) => {
   await page.getByLabel("Grid").fill("1000000");
-  await expect(app.verdict).toContainText(/Running: cycle [\d,]+, \d+ of 1,000,000 blocks finished/);
+  await expect(app.verdict).toContainText(/Running: cycle \d+, \d+ of 1000000 blocks finished/);
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect(page.getByRole("alert")).toContainText("the run was cancelled");
   await page.getByLabel("Grid").fill("2");

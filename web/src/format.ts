@@ -1,8 +1,8 @@
 import type { Diagnostic } from "../generated/types";
 
-/** With commas between thousands, and at most two decimals. */
+/** At most two decimals, and no commas, as the core writes it. */
 export function figure(number: number): string {
-  return number.toLocaleString("en", { maximumFractionDigits: 2 });
+  return number.toLocaleString("en", { maximumFractionDigits: 2, useGrouping: false });
 }
 
 export function count(number: number, noun: string): string {
@@ -12,6 +12,11 @@ export function count(number: number, noun: string): string {
 /** One or two decimals, as the core writes them. */
 export function decimal(number: number): string {
   return number.toFixed(2).replace(/0$/, "");
+}
+
+/** Of the highest line number, for which a cell must have room. */
+export function digitsOf(lines: { line: number }[]): number {
+  return String(lines.reduce((most, { line }) => Math.max(most, line), 0)).length;
 }
 
 export function percent(share: number): string {

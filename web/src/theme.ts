@@ -1,16 +1,10 @@
 import { computed, effect, signal } from "@preact/signals";
-
-type Theme = "light" | "dark";
+import { matching } from "./screen";
 
 const KEY = "pipescope.theme";
-const systemDark = matchMedia("(prefers-color-scheme: dark)");
-const system = signal<Theme>(systemDark.matches ? "dark" : "light");
-systemDark.addEventListener("change", (event) => {
-  system.value = event.matches ? "dark" : "light";
-});
-
+const isSystemDark = matching("(prefers-color-scheme: dark)");
 const chosen = signal<string | null>(null);
-const theme = computed(() => chosen.value ?? system.value);
+const theme = computed(() => chosen.value ?? (isSystemDark.value ? "dark" : "light"));
 effect(() => {
   document.documentElement.dataset.theme = theme.value;
 });

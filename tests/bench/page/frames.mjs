@@ -49,7 +49,7 @@ async function measure(tab, model, report) {
   const sampler = setInterval(() => (most = Math.max(most, footprint())), 50).unref();
   await page.getByRole("textbox", { name: "Iterations" }).fill("10000");
   await tab.settle("run");
-  await page.getByText("cycles for 10,000 iterations").waitFor();
+  await page.getByText("cycles for 10000 iterations").waitFor();
   const slider = page.getByRole("slider", { name: "Cycle" });
   await slider.fill(String((await slider.getAttribute("max")) >> 1));
   await tab.settle();

@@ -6,7 +6,6 @@ import { CAUSES } from "../causes";
 import { CopyTable } from "../controls/CopyTable";
 import { Panel } from "../controls/Panel";
 import { Pager } from "../controls/tables";
-import { figure } from "../format";
 import { useKeys } from "../keys";
 import { measureInto, type Size } from "../size";
 import { BOOK_STAGES, IN_ORDER, OUT_OF_ORDER } from "../stages";
@@ -118,7 +117,7 @@ export function PairedTimeline({ report }: { report: CompareReport }) {
       <Pager first={first} length={length} total={report.pairs} turnTo={selectPair} />
     </>
   );
-  const hint = `${figure(first + 1)}–${figure(first + rows.length)} of ${figure(report.pairs)}`;
+  const hint = `${first + 1}–${first + rows.length} of ${report.pairs}`;
   return (
     <Panel
       name="Paired timeline"

@@ -1,5 +1,5 @@
+import { isNarrow } from "../screen";
 import { Givens } from "./Givens";
-import { isNarrow } from "./Pointer";
 import { worked } from "./state";
 
 /** It stands in for the run while a question is open. */

@@ -4,12 +4,13 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Diagnostic, Lesson } from "../../generated/types";
 import { Failure } from "../controls/Message";
 import { Panel } from "../controls/Panel";
+import { isNarrow } from "../screen";
 import { site } from "../site";
 import { Exercise, Solved } from "./Exercise";
 import { Givens } from "./Givens";
 import { More } from "./More";
 import { closeLesson, openBuiltIn } from "./opening";
-import { isNarrow, Pointer } from "./Pointer";
+import { Pointer } from "./Pointer";
 import { ProseView } from "./ProseView";
 import { reading } from "./reading";
 import {

@@ -1,7 +1,8 @@
 // Where a step points on the page.
 
-import { computed, signal } from "@preact/signals";
+import { computed } from "@preact/signals";
 import type { PanelName } from "../../generated/types";
+import { isNarrow } from "../screen";
 import { isCovered, isTouched, judgement, restage, wantedView, worked } from "./state";
 
 /** Each panel's label on the page. */
@@ -17,11 +18,6 @@ const PANELS: Record<PanelName, string> = {
   decision: "Decision",
   reservations: "Reservation table",
 };
-
-/** Where the panels are stacked, the code stands next to its question. */
-const narrow = matchMedia("(width < 1000px)");
-export const isNarrow = signal(narrow.matches);
-narrow.addEventListener("change", () => (isNarrow.value = narrow.matches));
 
 const isAtAnswer = computed(() => wantedView.value !== worked.value?.pointer.view);
 /** The panel that lesson.css outlines. */

@@ -25,6 +25,11 @@ function outline(pen: Pen, { x, y, width, height }: Box, outset: number, colour:
   pen.stroke();
 }
 
+/** A narrow unit has room only for these, which tell the lines of a loop apart. */
+function lastDigits(pen: Pen, line: number, width: number): string {
+  return `${line}`.slice(-Math.max(2, Math.floor((width - 2) / pen.measureText("0").width)));
+}
+
 function paintChip(pen: Pen, colour: Palette, run: Overview, { row, tone, width: final }: Chip, pose: Pose): void {
   const [{ x, y, width, height }, { line, text: words }] = [pose, lineOf(run, row)];
   const [back, ink] = tone === "upcoming" ? ["band", "text"] : [tone, `on-${tone}`];
@@ -32,11 +37,12 @@ function paintChip(pen: Pen, colour: Palette, run: Overview, { row, tone, width:
   pen.beginPath();
   pen.roundRect(x + 1, y + 1, width - 2, height - 2, 3);
   pen.fill();
-  if (final <= 44) text(pen, `${line}`, x + width / 2, y + height / 2, colour(ink), "center");
-  else {
-    const label = `${line} ${final > 90 ? words : words.split(" ")[0]}`;
+  // A mnemonic that is cut short says less than none.
+  const label = `${line} ${final > 90 ? words : words.split(" ")[0]}`;
+  if (final > 90 || (final > 44 && fitting(pen, label, final - 8) === label)) {
     text(pen, fitting(pen, label, width - 8), x + 4, y + height / 2, colour(ink));
-  }
+  } else if (final > 44) text(pen, `${line}`, x + 4, y + height / 2, colour(ink));
+  else text(pen, lastDigits(pen, line, final), x + width / 2, y + height / 2, colour(ink), "center");
 }
 
 interface Props {

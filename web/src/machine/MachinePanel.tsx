@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { Machine, MachineState, Overview } from "../../generated/types";
 import { Panel } from "../controls/Panel";
 import { Swatch } from "../controls/Swatch";
-import { count } from "../format";
+import { count, digitsOf } from "../format";
 import { ItinerariesButton } from "../itinerary/Itinerary";
 import { ModelLink } from "../model/ModelLink";
 import { simulator } from "../simulator/client";
@@ -32,7 +32,7 @@ function Units({ layout, machine, state }: { layout: Layout; machine: Machine; s
   return (
     <>
       <Heading box={layout.units}>
-        Units <i>{`${held(all)}/${all.length} busy${unused > 0 ? `; ${unused} unused not drawn` : ""}`}</i>
+        Units <i>{`${held(all)}/${all.length} busy${unused > 0 ? `; ${unused} not drawn` : ""}`}</i>
       </Heading>
       {layout.roles.map((role) => (
         <div
@@ -106,7 +106,7 @@ function ReorderBuffer({ grid, cells, state }: { grid: Grid; cells: BufferCell[]
 function Diagram({ run, value: state }: { run: Overview; value: MachineState }) {
   const { machine } = run;
   const { IssueWidth, MicroOpBufferSize, MaxRetirePerCycle } = machine.parameters;
-  const layout = layOut(machine, run.lanes, size.value);
+  const layout = layOut(machine, run.lanes, size.value, digitsOf(run.report.lines));
   const inPhase = (phase: string) => state.in_flight.filter((instruction) => instruction.phase === phase).length;
   const [waiting, slotsFull] = [inPhase("waiting"), state.slots.length === IssueWidth];
   const cells = layout.buffer ? bufferCells(layout.buffer, MicroOpBufferSize, state) : [];

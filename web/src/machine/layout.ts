@@ -37,6 +37,8 @@ export interface Layout {
 
 export const HEADING = 20;
 export const CHIP = 17;
+/** The width of a digit in a chip. */
+const DIGIT = 6.5;
 const GAP = 18;
 const ROLE_GAP = 6;
 const ROLE_LABEL = 14;
@@ -68,21 +70,24 @@ function clusters(labelOf: (unit: number) => string, pipes: Map<number, Box>): C
   return found;
 }
 
-/** `lanes` tells which units and queues the code uses. */
-export function layOut(machine: Machine, lanes: Lane[], size: Size): Layout {
+/** `lanes` tells which units and queues the code uses, and its line numbers have up to `digits` digits. */
+export function layOut(machine: Machine, lanes: Lane[], size: Size, digits: number): Layout {
   const queues = lanes.filter((lane) => lane.kind === "queue").length;
   const all = [...machine.units.keys()];
-  const whole = arrange(machine, all, queues, size);
+  const number = DIGIT * Math.max(2, digits);
+  const whole = arrange(machine, all, queues, size, number);
   const fits = whole.kinds.every(
-    (kind) => kind.width >= 5.5 * kind.label.length && kind.width >= 14 * kind.units.length,
+    (kind) => kind.width >= 5.5 * kind.label.length && kind.width >= (number + 1) * kind.units.length,
   );
   const used = all.filter((unit) =>
     lanes.some((lane) => lane.kind === "unit" && lane.name === machine.units[unit]?.kind),
   );
-  return fits || used.length === 0 ? whole : arrange(machine, used, queues, size);
+  return fits || used.length === 0 ? whole : arrange(machine, used, queues, size, number);
 }
 
-function arrange(machine: Machine, shown: number[], queues: number, { width, height }: Size): Layout {
+/** `number` is the width of a line's number. */
+function arrange(machine: Machine, shown: number[], queues: number, { width, height }: Size, number: number): Layout {
+  const chip = Math.max(23, number + 6);
   const { IssueWidth, MicroOpBufferSize, MaxRetirePerCycle } = machine.parameters;
   const outOfOrder = machine.out_of_order;
   const bands = isStacked({ width, height }) ? 2 : 1;
@@ -99,10 +104,12 @@ function arrange(machine: Machine, shown: number[], queues: number, { width, hei
 
   // A narrow core has room to show each instruction's text; a wide one shows line numbers.
   const textWidth = bands > 1 ? (width - GAP) / 2 : clamp(width * 0.155, 70, 190);
-  const next = outOfOrder ? grid(Math.min(8, mostRows), 30) : grid(Math.min(8, mostRows), textWidth, 23);
+  const next = outOfOrder
+    ? grid(Math.min(8, mostRows), Math.max(30, chip))
+    : grid(Math.min(8, mostRows), textWidth, 23);
   const slotColumns = Math.ceil(IssueWidth / mostRows);
   const slots = outOfOrder
-    ? grid(IssueWidth, Math.max(26, 64 / slotColumns))
+    ? grid(IssueWidth, Math.max(26, chip, 64 / slotColumns))
     : grid(IssueWidth, textWidth / slotColumns, 23);
 
   const roleOf = (unit: number) => machine.units[unit]?.roles[0] ?? "";
@@ -112,14 +119,14 @@ function arrange(machine: Machine, shown: number[], queues: number, { width, hei
   // The timeline's lanes show the queues too.
   const queuesWidth = bands > 1 && allQueues > QUEUE ? 0 : allQueues;
   const retiring = outOfOrder ? MaxRetirePerCycle || 2 * mostRows : Math.min(mostRows, 2 * IssueWidth);
-  const retiredWidth = Math.max(54, Math.ceil(retiring / mostRows) * 26);
+  const retiredWidth = Math.max(54, Math.ceil(retiring / mostRows) * Math.max(26, chip));
   const free = width - x - retiredWidth - GAP - (queuesWidth && queuesWidth + GAP);
-  const spare = free - GAP - roleGaps - shown.length * 19;
+  const spare = free - GAP - roleGaps - shown.length * (number + 6);
   const waitingColumns =
     bands > 1
-      ? Math.max(2, Math.floor((width - x - (queuesWidth && queuesWidth + GAP)) / 23))
-      : clamp(Math.floor(spare / 23), 4, Math.floor((free * 0.3) / 23));
-  const waiting = outOfOrder ? grid(waitingColumns * mostRows, 23) : undefined;
+      ? Math.max(2, Math.floor((width - x - (queuesWidth && queuesWidth + GAP)) / chip))
+      : clamp(Math.floor(spare / chip), 4, Math.floor((free * 0.3) / chip));
+  const waiting = outOfOrder ? grid(waitingColumns * mostRows, chip) : undefined;
   const queueGrid = queuesWidth > 0 ? grid(queues, QUEUE) : undefined;
   if (bands > 1) [x, y] = [GAP - 2, y + body + HEADING + 6];
 

@@ -1,6 +1,6 @@
 import { Meters } from "../controls/Meters";
 import { Sentence } from "../controls/Sentence";
-import { count, figure } from "../format";
+import { count } from "../format";
 import { cancelRun, isStale, overview, progress } from "../state/results";
 import { Assumptions } from "./Assumptions";
 import { summaryOfRun } from "./summaries";
@@ -11,7 +11,7 @@ function Running() {
   return (
     <p class="running">
       <progress aria-label="Blocks finished" max={blocks} value={blocks_finished} />
-      Running: cycle {figure(cycles)}, {blocks_finished} of {count(blocks, "block")} finished
+      Running: cycle {cycles}, {blocks_finished} of {count(blocks, "block")} finished
       <button type="button" onClick={cancelRun}>
         Cancel
       </button>

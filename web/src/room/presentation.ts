@@ -4,13 +4,12 @@ import "../styles/presentation.css";
 
 import { computed, effect, signal } from "@preact/signals";
 import { reading } from "../lesson/reading";
+import { isNarrow } from "../screen";
 
 /** The least that the views need, before they are enlarged. */
 const STAGE = { width: 1080, height: 670 };
 const LESSON_WIDTH = 240;
 const LEAST_SCALE = 1.15;
-/** Below it the panels stand in one column; see base.css. */
-const WIDE = 1000;
 
 export const presenting = signal(false);
 
@@ -23,7 +22,7 @@ addEventListener("resize", () => (screen.value = { width: innerWidth, height: in
 
 export const pageScale = computed(() => {
   const { width, height } = screen.value;
-  if (!presenting.value || width < WIDE) return 1;
+  if (!presenting.value || isNarrow.value) return 1;
   const needed = STAGE.width + (reading.value ? LESSON_WIDTH : 0);
   return Math.max(LEAST_SCALE, Math.min(width / needed, height / STAGE.height));
 });

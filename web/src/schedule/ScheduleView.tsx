@@ -7,6 +7,7 @@ import type { ScheduleOverview } from "../../generated/types";
 import { Field, wholeNumber } from "../controls/Field";
 import { Check } from "../controls/inputs";
 import { Tabs } from "../controls/Tabs";
+import { digitsOf } from "../format";
 import { Transport } from "../panels/Transport";
 import { playing, wantedCycle } from "../state/playback";
 import { machineTab } from "../state/view";
@@ -17,7 +18,7 @@ import { Orders } from "./Orders";
 import { Peephole } from "./Peephole";
 import { Replay } from "./Replay";
 import { Refusal, SearchSummary } from "./Summary";
-import { block, changeSettings, isReplaying, LIST_TAB, refusal, settings } from "./state";
+import { block, changeSettings, isReplaying, LIST_TAB, refusal, selectedEdge, settings } from "./state";
 
 interface Tab {
   name: string;
@@ -94,10 +95,13 @@ export function ScheduleView() {
   } = tabs.find((tab) => tab.name === machineTab.value) ?? (tabs[0] as Tab);
   const pick = (name: string) =>
     batch(() => {
-      [machineTab.value, wantedCycle.value, playing.value] = [name, 0, false];
+      [machineTab.value, wantedCycle.value, playing.value, selectedEdge.value] = [name, 0, false, undefined];
     });
   return (
-    <div class={refusal.value.length > 0 ? "column schedule stale" : "column schedule"}>
+    <div
+      class={refusal.value.length > 0 ? "column schedule stale" : "column schedule"}
+      style={{ "--digits": digitsOf(block.value?.graph.nodes ?? []) }}
+    >
       <section class="panel verdict" aria-label="Verdict">
         {refusal.value.length > 0 ? <Refusal problems={refusal.value} /> : <Summary />}
         <div class="parts-bar">

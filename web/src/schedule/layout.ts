@@ -32,8 +32,8 @@ export interface Link {
 const NODE_HEIGHT = 24;
 const PACKED_HEIGHT = 19;
 const LETTER_WIDTH = 6.9;
-/** The line's number and the margins, in letters. */
-const PADDING = 5;
+/** Around a node's line number and its label, in letters. */
+const MARGINS = 3;
 const LONGEST_LABEL = 32;
 /** A layout that fits at this scale is good enough. */
 const LEGIBLE = 0.85;
@@ -52,11 +52,11 @@ function essential(links: Link[]): Link[] {
     });
 }
 
-function attempt(labels: [number, string][], links: Link[], isSideways: boolean): Layout {
+function attempt(labels: [number, string][], links: Link[], padding: number, isSideways: boolean): Layout {
   const graph = new Graph();
   graph.setGraph({ nodesep: 20, edgesep: 9, ranksep: 28, marginx: 30, marginy: 10 });
   for (const [node, label] of labels) {
-    const long = (label.length + PADDING) * LETTER_WIDTH;
+    const long = (label.length + padding) * LETTER_WIDTH;
     const [width, height] = isSideways ? [NODE_HEIGHT, long] : [long, NODE_HEIGHT];
     graph.setNode(String(node), { width, height, label });
   }
@@ -73,13 +73,13 @@ function attempt(labels: [number, string][], links: Link[], isSideways: boolean)
 }
 
 /** With mnemonics if those are legible, and else with the lines' numbers alone. */
-function packed(labels: [number, string][], all: Link[], fit: (size: Size) => number): Layout {
+function packed(labels: [number, string][], all: Link[], padding: number, fit: (size: Size) => number): Layout {
   const [nodes, links] = [labels.map(([node]) => node), essential(all)];
   const attempt = (letters: number) =>
     pack(nodes, links, { width: letters * LETTER_WIDTH, height: PACKED_HEIGHT }, fit);
-  const named = attempt(Math.max(...labels.map(([, label]) => label.length)) + PADDING);
+  const named = attempt(Math.max(...labels.map(([, label]) => label.length)) + padding);
   const isNamed = fit(named) >= LEAST_LEGIBLE;
-  const [{ boxes, ...size }, names] = [isNamed ? named : attempt(PADDING), new Map(isNamed ? labels : [])];
+  const [{ boxes, ...size }, names] = [isNamed ? named : attempt(padding), new Map(isNamed ? labels : [])];
   return {
     ...size,
     isSideways: false,
@@ -90,15 +90,16 @@ function packed(labels: [number, string][], all: Link[], fit: (size: Size) => nu
 }
 
 /** Tries whole instructions before bare mnemonics, and downwards before sideways, until one fits the room. */
-function arrange(texts: [number, string][], links: Link[], room: Size): Layout {
+function arrange(texts: [number, string][], links: Link[], digits: number, room: Size): Layout {
+  const padding = Math.max(2, digits) + MARGINS;
   const cut = (text: string) => (text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}…` : text);
   const whole = texts.map(([node, text]): [number, string] => [node, cut(text)]);
   const short = texts.map(([node, text]): [number, string] => [node, text.split(" ")[0] ?? ""]);
   const fit = ({ width, height, isSideways }: Size & { isSideways?: boolean }) =>
     Math.min(LEGIBLE, room.width / (isSideways ? height : width), room.height / (isSideways ? width : height));
-  if (texts.length > LARGE) return packed(short, links, fit);
+  if (texts.length > LARGE) return packed(short, links, padding, fit);
   const tries = [whole, short].flatMap((labels) =>
-    [false, true].map((isSideways) => attempt(labels, links, isSideways)),
+    [false, true].map((isSideways) => attempt(labels, links, padding, isSideways)),
   );
   return tries.reduce((best, other) => (fit(other) > fit(best) ? other : best));
 }

@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { type Remote, wrap } from "comlink";
 import type { Edge, Graph } from "../../generated/types";
+import { digitsOf } from "../format";
 import { between, curve, type Point } from "../geometry";
 import { query } from "../state/query";
 import { ends, LARGE } from "./edges";
@@ -34,7 +35,7 @@ function question(graph: Graph): Parameters<Arrange> {
   const inner = edges.filter(({ from, to, distance }) => distance === 0 && shown.has(from) && shown.has(to));
   const links = firstOfEach(inner).map(({ from, to, latency }) => ({ from, to, weight: latency ? 4 : 1 }));
   const texts = nodes.flatMap(({ text }, index): [number, string][] => (shown.has(index) ? [[index, text]] : []));
-  return [texts, links, { width: roughWidth.value, height: roughHeight.value }];
+  return [texts, links, digitsOf(nodes), { width: roughWidth.value, height: roughHeight.value }];
 }
 
 /** Of edges with the same ends, the first says most. */

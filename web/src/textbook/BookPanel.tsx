@@ -5,6 +5,7 @@ import "../styles/textbook.css";
 import type { BookState, Overview } from "../../generated/types";
 import { Panel } from "../controls/Panel";
 import { Swatch } from "../controls/Swatch";
+import { matching } from "../screen";
 import { simulator } from "../simulator/client";
 import { cycle } from "../state/playback";
 import { query } from "../state/query";
@@ -19,6 +20,8 @@ const now = query(
   (run) => (run.machine.engine ? cycle.value : undefined),
   (at) => simulator.bookState(at),
 );
+
+const isShort = matching("(height < 850px)");
 
 function Stalls({ state: { stalls, cycle } }: { state: BookState }) {
   return (
@@ -48,16 +51,17 @@ function Body({ run, value: state }: { run: Overview; value: BookState }) {
     state.sheets
       .filter(({ headings }) => headings.includes("Instruction") === ofInstructions)
       .map((sheet) => <SheetTable key={sheet.caption} sheet={sheet} />);
-  const isLeftFull = tables(true).length > 1;
+  const [[status, ...buffer], stalls] = [tables(true), <Stalls key="stalls" state={state} />];
+  const isLeftFull = buffer.length > 0 && !isShort.value;
+  // Where not all fits, the instructions' status comes last, since the timeline shows it too.
+  const left =
+    buffer.length > 0 && isShort.value ? [...buffer, stalls, status] : [status, ...buffer, !isLeftFull && stalls];
   return (
     <div class="panel-body sheets" tabIndex={0}>
-      <div>
-        {tables(true)}
-        {!isLeftFull && <Stalls state={state} />}
-      </div>
+      <div>{left}</div>
       <div>
         {tables(false)}
-        {isLeftFull && <Stalls state={state} />}
+        {isLeftFull && stalls}
       </div>
     </div>
   );

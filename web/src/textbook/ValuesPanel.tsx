@@ -34,7 +34,7 @@ export function ValuesPanel() {
   const hex = <Toggle label="Hex" isOn={isHexadecimal.value} onToggle={(isOn) => (isHexadecimal.value = isOn)} />;
   const hint = cycle.value === 0 && overview.value?.machine.engine ? "at the start" : `after cycle ${cycle}`;
   return (
-    <Panel name="Values" class="values result" hint={hint} tools={hex}>
+    <Panel name="Values" class="values result" folds hint={hint} tools={hex}>
       <div class="lists" ref={lists}>
         {[values?.registers, values?.memory].map(
           (sheet, at) =>

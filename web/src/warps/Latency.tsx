@@ -1,5 +1,4 @@
 import type { GpuLine, GpuOverview } from "../../generated/types";
-import { figure } from "../format";
 import { chain, selectLine } from "../state/selection";
 import { roundStep } from "../timeline/viewport";
 
@@ -62,8 +61,8 @@ export function Latency({ run: { report } }: { run: GpuOverview }) {
                     <span class="line">{line.line}</span> <code>{line.text}</code>
                   </button>
                 </th>
-                <td>{figure(line.exposed)}</td>
-                <td>{figure(line.hidden)}</td>
+                <td>{line.exposed}</td>
+                <td>{line.hidden}</td>
                 <td class="bars">
                   <span data-tone="operand" style={{ "--share": line.exposed / most }} />
                   <span data-tone="finished" style={{ "--share": line.hidden / most }} />

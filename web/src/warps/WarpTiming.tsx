@@ -1,6 +1,6 @@
 import type { GpuLine } from "../../generated/types";
 import { Facts } from "../controls/Facts";
-import { count, decimal, figure } from "../format";
+import { count, decimal } from "../format";
 import { ModelLink } from "../model/ModelLink";
 
 /** What the model says of one PTX instruction, and what the run saw of it. */
@@ -39,7 +39,7 @@ export function WarpTiming({ line }: { line: GpuLine }) {
         ["Unit", units, "unit"],
         ["Observed", `${least === most ? least : `${least} to ${most}`} cycles from issue to write-back`],
         ["Issued", `${count(line.issues, "time")}, with ${Math.round(line.lanes)} lanes on average`],
-        ["Waited for", `${count(line.hidden, "cycle")} hidden, ${figure(line.exposed)} exposed`],
+        ["Waited for", `${count(line.hidden, "cycle")} hidden, ${line.exposed} exposed`],
       ]}
     />
   );
