@@ -8,12 +8,12 @@ import { BINARY, inRepository } from "./binary";
 
 test.use({ serviceWorkers: "allow" });
 
-/** The addresses in the newest cache. */
+/** The addresses in the newest cache, once its release is in charge. */
 function kept(page: Page): Promise<string> {
   return page.evaluate(async () => {
-    await navigator.serviceWorker.ready;
-    const cache = await caches.open((await caches.keys()).at(-1));
-    return (await cache.keys()).map(({ url }) => url).join(" ");
+    const registration = await navigator.serviceWorker.ready;
+    const requests = await (await caches.open((await caches.keys()).at(-1))).keys();
+    return registration.installing || registration.waiting ? "" : requests.map(({ url }) => url).join(" ");
   });
 }
 
@@ -47,11 +47,14 @@ test("after one visit the page works without its server, and a new release repla
   const old = await site();
   const second = await start("--port", port, "--models", models);
   await page.goto(`${root}?model=toy`);
+  const fresh = await site();
+  expect(fresh).not.toBe(old);
+  await expect.poll(() => kept(page)).toContain(fresh.slice(2));
   await expect.poll(() => kept(page)).toMatch(/(?=.*olympus\.toml)(?=.*toy\.toml)(?=.*core_bg)/);
   await second.stop();
   await page.goto(link);
   await expect(app.verdict).toContainText("2.0 cycles per iteration");
-  expect(await site()).not.toBe(old);
+  expect(await site()).toBe(fresh);
   await app.button("Schedule").click();
   await expect(app.region("Your order")).toContainText("fmla");
 });

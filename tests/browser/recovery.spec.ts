@@ -1,8 +1,6 @@
 import { expect, type Page } from "@playwright/test";
 import { test } from "./app";
 
-test.use({ serviceWorkers: "block" });
-
 const LOOP = "mul x0, x0, x0";
 const ANSWER = "limited by the chain through x0";
 
@@ -24,7 +22,7 @@ function sabotage() {
 /** Gives the number of workers that have started since. */
 async function sabotageWorkers(page: Page): Promise<() => number> {
   let started = 0;
-  await page.route("**/worker*.js", async (route) => {
+  await page.route(/assets\/(simulator|laboratory|lesson)-[\w-]+\.js$/, async (route) => {
     started++;
     const response = await route.fetch();
     await route.fulfill({ response, body: `(${sabotage})();${await response.text()}` });
@@ -76,7 +74,7 @@ test("scheduling, What if and lessons each get over the loss of their worker", a
   await page.route("**/*.wasm", (route) => route.abort());
   await app.button("Learn").click();
   await page.getByRole("button", { name: "Issue width and the issue point" }).click();
-  await expect(notice).toContainText("The simulator for lessons could not be loaded. Your work is kept");
+  await expect(notice).toContainText("The simulator for lessons could not be loaded from the server. Your work is kept");
   await page.unroute("**/*.wasm");
   await app.button("Try again").click();
   await app.button("Next").click();

@@ -29,7 +29,7 @@ fn an_upload_is_checked_and_kept_unlisted_by_its_hash() {
     assert_refused(upload("-gpgpu_scheduler best"), 422, "gpgpu_scheduler");
     assert_refused(upload("# nothing"), 422, "empty");
     assert_refused(upload(&format!("{TOY}\n[instructions.mull]\nlatency = 2")), 422, "`mull`");
-    assert_refused(upload("\0"), 422, "not text");
+    assert_refused(upload("a\0b"), 422, "not text");
     assert_refused(upload(&"#".repeat((4 << 20) + 1)), 413, "4 MiB");
     assert_refused(server.get("/api/models/0123"), 404, "no model");
 }
