@@ -89,9 +89,12 @@ export class App {
   }
 }
 
-export async function seriousViolations(page: Page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>("axe.run()");
+/** By all of axe's rules, or by `only` these. */
+export async function seriousViolations(page: Page, only?: string[]) {
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  // Describing and sending what passes would take longer than the checks.
+  const options = JSON.stringify({ resultTypes: ["violations"], runOnly: only });
+  const violations = await page.evaluate<axe.Result[]>(`axe.run(${options}).then((all) => all.violations)`);
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
 }

@@ -83,13 +83,21 @@ test("a mistake is shown at its place, and the last good picture stays, marked a
   await expect(page.getByRole("alert")).toContainText("needs SME, which NVIDIA Olympus lacks");
 });
 
-test("it simulates as you type, and a line's timing shows on hover", async ({ app, page }) => {
+test("it simulates as you type, a line's timing shows on hover, and other loops can be chosen", async ({
+  app,
+  page,
+}) => {
   await app.editor.click();
   await app.press("ControlOrMeta+a");
   await page.keyboard.type("ldr x0, [x0]");
   await expect(app.verdict).toContainText("4.0 cycles per iteration");
   await app.editor.getByText("ldr").hover();
   await expect(page.locator(".cm-tooltip")).toContainText("Latency4 cyclesMicro-ops1UnitsL");
+
+  await app.paste("a: mul x1, x1, x1\nb a\nc: nop\nldr x2, [x2]\nb c\n");
+  await expect(app.verdict).toContainText("through x2");
+  await page.getByLabel("Region to simulate").selectOption("a");
+  await expect(app.verdict).toContainText("through x1");
 });
 
 test("only the model in use is fetched, and one that is borrowed says so", async ({ app, page }) => {
@@ -103,7 +111,11 @@ test("only the model in use is fetched, and one that is borrowed says so", async
   expect(fetched).toEqual(["olympus.toml", "cortex-a55.toml"]);
 });
 
-test("a full reorder buffer looks full", async ({ app }) => {
+test("zooming out shows the whole run, and a full reorder buffer looks full", async ({ app }) => {
+  await app.press("Home", "0");
+  await app.canvas.click({ position: { x: (await app.canvas.boundingBox()).width - 12, y: 38 } });
+  await expect(app.scrubber).toHaveValue("210");
+
   await app.scrubber.fill("70");
   await expect(app.region("Machine")).toContainText("320/320, full");
   // The oldest entry is at the top right.
@@ -112,13 +124,6 @@ test("a full reorder buffer looks full", async ({ app }) => {
   await instructions.click({ position: { x: width - 8, y: height - 35 } });
   await expect(instructions).toHaveAttribute("title", /^Line 7, iteration 30: fmla/);
   await expect(app.region("Inspector")).toContainText("line 7, iteration 30");
-});
-
-test("zooming out shows the whole run", async ({ app }) => {
-  await app.press("Home", "0");
-  const { width = 0 } = (await app.canvas.boundingBox()) ?? {};
-  await app.canvas.click({ position: { x: width - 12, y: 38 } });
-  await expect(app.scrubber).toHaveValue("210");
 });
 
 test("neither an example nor a reload loses the user's text", async ({ app, page }) => {
@@ -131,11 +136,4 @@ test("neither an example nor a reload loses the user's text", async ({ app, page
   await expect(app.verdict).toContainText("the chain through x7");
   await page.reload();
   await expect(app.verdict).toContainText("the chain through x7");
-});
-
-test("a file's other loops can be chosen", async ({ app, page }) => {
-  await app.paste("a: mul x1, x1, x1\nb a\nc: nop\nldr x2, [x2]\nb c\n");
-  await expect(app.verdict).toContainText("through x2");
-  await page.getByLabel("Region to simulate").selectOption("a");
-  await expect(app.verdict).toContainText("through x1");
 });

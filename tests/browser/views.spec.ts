@@ -26,6 +26,7 @@ test("the same keys and controls work in each view, in the dark theme", async ({
   await app.press("4");
   await expect(app.region("Single changes")).toContainText("helps most");
   expect(await copied("the changes")).toMatch(/A shorter latency for fmla .*\| +1\.0 \| +−50% \|$/m);
+  expect(await copied("the sweep")).toMatch(/^\| +4 \| +2\.0 \|$/m);
   await app.button("Compare: A shorter latency for fmla (line 7)").click();
   await expect(app.region("Where they part")).toContainText("Selected: iteration 1");
   await app.press("End");

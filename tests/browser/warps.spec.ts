@@ -32,7 +32,11 @@ test("a longer interval and more warps each cost the cycles that they should", a
   await expectBound(4, 20);
 });
 
-test("an observed latency sets its entry", async ({ app, page }) => {
+test("the plot says how many warps hide the latency, and an observed one sets its entry", async ({ app, page }) => {
+  await page.getByRole("button", { name: "Warps needed" }).click();
+  await expect(page.locator(".answer")).toContainText("It takes 40 warps");
+  await expect(page.locator(".throughput polyline")).toHaveCount(3);
+
   await page.getByRole("button", { name: "Tables" }).click();
   await expect(page.getByLabel("fp.mad observed latency")).toHaveValue("10");
   await page.getByLabel("fp.mad observed latency").fill("25");
@@ -68,12 +72,6 @@ test("a warp's wait, lanes and banks are shown", async ({ app, page }) => {
   await expect(app.reason).toContainText(/waits \d+ cycles for memory: %r8 from line 22/);
   await expect(app.region("Inspector")).toContainText("Lanes by bank: 8 passes");
   await expect(app.region("Inspector").getByRole("img", { name: "Lanes 0xffffffff" })).toBeVisible();
-});
-
-test("the plot says how many warps hide the latency", async ({ page }) => {
-  await page.getByRole("button", { name: "Warps needed" }).click();
-  await expect(page.locator(".answer")).toContainText("It takes 40 warps");
-  await expect(page.locator(".throughput polyline")).toHaveCount(3);
 });
 
 test("a gpgpusim.config becomes the model, and what is not modelled is listed", async ({ app, page }) => {
