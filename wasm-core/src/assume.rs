@@ -5,8 +5,6 @@ use std::cell::Cell;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::diagnostic::Diagnostic;
-
 /// Whose behaviour to reproduce.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
@@ -147,14 +145,5 @@ impl Switches {
     pub fn asked(&self) -> impl Iterator<Item = Rule> + use<> {
         let asked = self.asked.get();
         Rule::ALL.into_iter().filter(move |rule| asked >> *rule as u32 & 1 != 0)
-    }
-}
-
-/// The value of a setting that is on or off.
-pub(crate) fn truth(name: &str, value: &str) -> Result<bool, Diagnostic> {
-    match value.trim().to_ascii_lowercase().as_str() {
-        "true" | "1" | "on" => Ok(true),
-        "false" | "0" | "off" => Ok(false),
-        _ => Err(Diagnostic::new(format!("{name} must be true or false, not `{value}`"))),
     }
 }

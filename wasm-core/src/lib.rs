@@ -7,6 +7,7 @@
 pub mod analysis;
 pub mod assembly;
 pub mod assume;
+mod circuits;
 pub mod compare;
 pub mod cpu;
 pub mod diagnostic;

@@ -13,10 +13,10 @@ use crate::execute::{Execution, ExecutionReport};
 use crate::model::Model;
 use crate::model::place::Fault;
 use crate::program::{Operation, Program};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, source};
 use crate::trace::{Cycle, Trace};
 use crate::wavefronts::{self, WavefrontReport};
-use crate::{cpu, limits, textbook};
+use crate::{cpu, limits};
 
 /// A Scenario with its source read and its model adjusted.
 pub struct Job {
@@ -81,7 +81,7 @@ impl Job {
         }
         let widths = [model.parameters.issue_width, model.rename_width()];
         model.parameters.issue_width = widths[usize::from(switches.is_on(Rule::RenameWidth))];
-        let textbook::Source { listing, regions, execution } = textbook::read(scenario, &model, table)?;
+        let source::Source { listing, regions, execution } = source::read(scenario, &model, table)?;
         let iterations = if execution.is_some() { 1 } else { scenario.iterations };
         Ok(Self { model, listing, regions, execution, switches, widths, iterations })
     }
@@ -95,6 +95,12 @@ impl Job {
     /// Of equals, the first.
     pub fn longest_region(&self) -> &Region {
         self.regions.iter().rev().max_by_key(|region| region.instructions.len()).expect("a job has a region")
+    }
+
+    /// The one that a page shows: the Scenario's, or the longest if the source has no such region.
+    pub fn shown_region(&self, scenario: &Scenario) -> Region {
+        let named = scenario.region.as_ref().and_then(|name| self.region(name).ok());
+        named.unwrap_or_else(|| self.longest_region().clone())
     }
 
     pub fn instructions(&self, region: &Region) -> Vec<&Instruction> {

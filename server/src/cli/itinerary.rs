@@ -58,7 +58,7 @@ fn of_model(name: &str, options: &Options) -> Result<Vec<ItineraryReport>> {
 }
 
 fn class<'a>(model: &'a Model, name: &str) -> Result<&'a Class, Diagnostic> {
-    let named = model.classes().iter().find(|class| class.name == name);
+    let named = model.class_named(name);
     named.or_else(|| model.class_listing(name)).ok_or_else(|| {
         let known = model.classes().iter().map(|class| class.name.as_str());
         Diagnostic::new(format!("{} has no class or opcode `{name}`", model.title)).suggest(nearest(name, known))

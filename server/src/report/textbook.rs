@@ -35,5 +35,5 @@ pub fn steps(run: &Run) -> Option<String> {
     let rows = (0..run.trace.rows()).map(|row| {
         labelled(&run.program.operation(row).instruction.text, book.steps_of(row).into_iter().map(|(_, cycle)| cycle))
     });
-    Some(table(&headings("<Instruction", book.steps.iter().map(|name| words::capitalised(name))), rows))
+    Some(table(&headings("<Instruction", book.steps.iter().map(|name| words::capitalized(name))), rows))
 }

@@ -6,6 +6,7 @@ use pipescope_core::gpu::job::GpuJob;
 use pipescope_core::gpu::launch::Launch;
 use pipescope_core::gpu::view::{GpuSetup, GpuViewer};
 use pipescope_core::scenario::Scenario;
+use pipescope_core::view::warps::Warps;
 
 const CYCLES: u32 = 3_000;
 /// Far more than the slowest GPU that is generated takes for the sample.

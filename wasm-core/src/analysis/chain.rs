@@ -1,5 +1,7 @@
 //! The loop-carried chain of dependences that takes the most cycles per iteration.
 
+use crate::circuits::circuits;
+use crate::lists::Lists;
 use crate::program::{Dependence, Program};
 
 pub struct Chain<'a> {
@@ -48,20 +50,8 @@ fn slower_than<'a>(
 }
 
 fn cycle<'a>(via: &[Option<&'a Dependence>]) -> Option<Chain<'a>> {
-    let mut reached_from = vec![None; via.len()];
-    let on_cycle = (0..via.len()).find_map(|start| {
-        let mut at = start;
-        while reached_from[at].is_none() {
-            reached_from[at] = Some(start);
-            at = via[at]?.producer;
-        }
-        (reached_from[at] == Some(start)).then_some(at)
-    })?;
-    let mut links = vec![(on_cycle, via[on_cycle]?)];
-    while let Some(producer) = links.last().map(|(_, link)| link.producer).filter(|at| *at != on_cycle) {
-        links.push((producer, via[producer]?));
-    }
-    links.sort_by_key(|(consumer, _)| *consumer);
+    let consumers = circuits(via.len(), |at| Some(via[at]?.producer)).next()?;
+    let links: Vec<_> = consumers.into_iter().ordered().filter_map(|at| Some((at, via[at]?))).collect();
     let cycles = links.iter().map(|(_, link)| i64::from(link.delay)).sum();
     Some(Chain { cycles, iterations: links.iter().map(|(_, link)| i64::from(link.iterations)).sum(), links })
 }

@@ -57,9 +57,7 @@ struct Walk<'a> {
 }
 
 pub fn find(model: &Model, program: &Program, steady: &SteadyState) -> CriticalPath {
-    let longest_hold = program.operations.iter().map(|operation| operation.class.held_for()).max();
-    let mut walk =
-        Walk { model, program, steady, longest_hold: longest_hold.unwrap_or(0), path: CriticalPath::default() };
+    let mut walk = Walk { model, program, steady, longest_hold: program.longest_hold(), path: CriticalPath::default() };
     let last = steady.trace.retired.iter().position_max().unwrap_or(0);
     let mut event = (last as Row, Stage::Retired);
     while walk.time(event) > steady.cycles.start {
@@ -70,8 +68,7 @@ pub fn find(model: &Model, program: &Program, steady: &SteadyState) -> CriticalP
 
 impl Walk<'_> {
     fn time(&self, (row, stage): (Row, Stage)) -> Cycle {
-        let trace = &self.steady.trace;
-        [&trace.dispatched, &trace.issued, &trace.executed, &trace.retired][stage as usize][row as usize]
+        self.steady.trace.milestones(row)[stage as usize]
     }
 
     fn step_back(&mut self, event: (Row, Stage)) -> (Row, Stage) {
@@ -157,11 +154,8 @@ impl Walk<'_> {
 
     fn holders(&self, resource: ResourceId, cycle: Cycle) -> Vec<Row> {
         let (trace, units) = (&self.steady.trace, self.model.resource(resource).units);
-        let recent = trace.holds_from((cycle + 1).saturating_sub(self.longest_hold)..cycle + 1).iter();
-        recent
-            .filter(|hold| units >> hold.unit & 1 != 0 && trace.hold_cycles(hold).contains(&cycle))
-            .map(|hold| hold.row)
-            .collect()
+        let holds = trace.holds_in(cycle..cycle + 1, self.longest_hold);
+        holds.filter(|hold| units >> hold.unit & 1 != 0).map(|hold| hold.row).collect()
     }
 
     fn charge(&mut self, cycles: Range<Cycle>, rows: &[Row], spent: Spent) {

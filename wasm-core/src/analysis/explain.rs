@@ -7,7 +7,7 @@ use crate::trace::{Cause, Row, Wait};
 
 /// `line 3`, and which iteration's if it is not that of `row`.
 fn blocker(program: &Program, row: Row, blocker: Row) -> String {
-    let line = program.line(program.index(blocker));
+    let line = program.line_of(blocker);
     match i64::from(program.iteration(row)) - i64::from(program.iteration(blocker)) {
         0 => format!("line {line}"),
         1 => format!("line {line} of the previous iteration"),

@@ -6,6 +6,7 @@ mod chain;
 mod comparison;
 mod critical_path;
 pub mod explain;
+mod line;
 mod misses;
 mod pass;
 mod steady_state;
@@ -19,12 +20,13 @@ use ts_rs::TS;
 pub use bounds::{Bound, Bounds, bounds};
 pub use comparison::{Comparison, Difference, compare};
 pub use critical_path::Spent;
+pub use line::{LineReport, RuleReport, UseReport};
 pub use verdict::Limit;
 
 use crate::diagnostic::Diagnostic;
 use crate::itinerary::ItineraryReport;
-use crate::model::{Model, itinerary};
-use crate::program::{Applied, Operation, Program};
+use crate::model::Model;
+use crate::program::{Operation, Program};
 use steady_state::SteadyState;
 
 /// All cycle figures are per iteration, in the steady state.
@@ -65,45 +67,6 @@ pub struct Pressure {
     pub busy: f64,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct LineReport {
-    pub line: u32,
-    pub text: String,
-    pub opcode: String,
-    pub class: String,
-    pub latency: u32,
-    pub micro_ops: u32,
-    pub uses: Vec<UseReport>,
-    /// Its reservation table, such as `S1:1,6,8 S2:2,4`, if it has one; `uses` are then the totals.
-    pub itinerary: Option<String>,
-    /// Reads that take their value early or late, in words.
-    pub forwarding: Vec<String>,
-    /// Its cycles on the critical path.
-    pub cost: f64,
-    pub guess: Option<String>,
-    pub rules: Vec<RuleReport>,
-    pub misses: misses::MissReport,
-}
-
-/// What a rule does to a line.
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct RuleReport {
-    /// The name of its switch.
-    pub name: &'static str,
-    /// To follow "it", as in "is fused with line 4".
-    pub text: String,
-    /// Where the model has this from.
-    pub source: String,
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct UseReport {
-    pub resource: String,
-    pub cycles: u32,
-    /// For example "the 4 L units (load)".
-    pub units: String,
-}
-
 /// Drops the noise that sums of fractions leave.
 pub(crate) fn rounded(number: f64) -> f64 {
     (number * 1e6).round() / 1e6
@@ -141,7 +104,7 @@ fn analyse_over(model: &Model, program: &Program, steady: &SteadyState) -> Analy
     let is_critical = |index| path.spent.contains_key(&(index, Spent::Latency));
     let (cycles, bounds) = (steady.cycles_per_iteration(), bounds(model, program, &is_critical));
     let (limit, verdict) = verdict::verdict(model, program, cycles, &bounds, &path);
-    let mut lines = program.operations.iter().map(|operation| line_report(model, program, operation)).collect_vec();
+    let mut lines = program.operations.iter().map(|operation| line::report(model, program, operation)).collect_vec();
     for ((index, _), cycles) in &path.spent {
         lines[*index].cost = rounded(lines[*index].cost + cycles);
     }
@@ -167,47 +130,6 @@ fn analyse_over(model: &Model, program: &Program, steady: &SteadyState) -> Analy
         fits_loop_buffer: (loop_buffer > 0).then(|| program.micro_ops() <= loop_buffer),
         notes: notes(program).into_iter().chain(misses::notes(model, program)).chain(haste).collect(),
         pass: None,
-    }
-}
-
-fn line_report(model: &Model, program: &Program, operation: &Operation) -> LineReport {
-    let uses = operation.class.uses.iter().map(|entry| {
-        let resource = model.resource(entry.resource);
-        UseReport {
-            resource: resource.name.clone(),
-            cycles: entry.cycles,
-            units: words::units(model, resource.members),
-        }
-    });
-    let forwarding = operation.dependences.iter().filter(|dependence| dependence.advance != 0).map(|dependence| {
-        let (cycles, line) =
-            (words::count(dependence.advance.unsigned_abs(), "cycle"), program.line(dependence.producer));
-        format!(
-            "takes {} {} from line {line}, by {cycles}",
-            dependence.name,
-            if dependence.advance > 0 { "early" } else { "late" }
-        )
-    });
-    LineReport {
-        line: operation.instruction.span.line,
-        text: operation.instruction.text.clone(),
-        opcode: operation.instruction.meaning.opcode.clone(),
-        class: operation.class.name.clone(),
-        latency: operation.lead + operation.latency,
-        micro_ops: operation.class.micro_ops,
-        uses: uses.collect(),
-        itinerary: operation.class.itinerary().map(|stages| itinerary::spell(stages, &model.resources)),
-        forwarding: forwarding.unique().collect(),
-        cost: 0.0,
-        misses: misses::report(model, operation),
-        guess: operation.guess.map(str::to_owned),
-        rules: (operation.applied.iter().unique_by(|applied| &applied.text))
-            .map(|Applied { rule, text, source }| RuleReport {
-                name: rule.name(),
-                text: text.clone(),
-                source: source.clone(),
-            })
-            .collect(),
     }
 }
 

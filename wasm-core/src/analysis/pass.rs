@@ -40,7 +40,7 @@ pub fn summary(trace: &Trace) -> Pass {
 }
 
 pub fn verdict(model: &Model, program: &Program, trace: &Trace) -> String {
-    let line = |row| program.line(program.index(row));
+    let line = |row| program.line_of(row);
     let mut lost: BTreeMap<_, (u64, u32, Row, Wait)> = BTreeMap::new();
     for (row, wait) in waits(trace) {
         let key = (line(row), line(wait.blocker), wait.cause.kind());

@@ -91,11 +91,7 @@ impl Stalls<'_> {
 
     fn reason(&self, limit: Limit, bound: &Bound) -> String {
         let story = |(row, wait): (Row, Wait)| {
-            format!(
-                "line {} {}",
-                self.program.line(self.program.index(row)),
-                explain::wait(self.model, self.program, row, wait)
-            )
+            format!("line {} {}", self.program.line_of(row), explain::wait(self.model, self.program, row, wait))
         };
         if let Some(index) = colliding(self.model, self.program, self.path) {
             return format!("collisions between reservation tables, chiefly at line {}", self.program.line(index));
@@ -131,7 +127,7 @@ impl Stalls<'_> {
             wait.cause == Cause::IssueGroup || (wait.cause == Cause::IssueWidth && is_wide(*row))
         };
         let wide = self.path.waits.iter().filter(wastes);
-        let lines = wide.map(|(row, _)| self.program.line(self.program.index(*row))).sorted().dedup().collect_vec();
+        let lines = wide.map(|(row, _)| self.program.line_of(*row)).sorted().dedup().collect_vec();
         if lines.is_empty() {
             return bound.by.clone();
         }

@@ -55,11 +55,6 @@ pub fn capitalized(phrase: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-pub fn capitalised(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
 pub fn lines(numbers: &[u32]) -> String {
     format!("{} {}", if numbers.len() == 1 { "line" } else { "lines" }, list(numbers))
 }

@@ -13,7 +13,7 @@ impl<'a> Cursor<'a> {
     /// Also returns the mnemonic.
     pub fn after_mnemonic(text: &'a str) -> Result<(Self, &'a str), SyntaxError> {
         match Self::word_of(text) {
-            "" => Err(SyntaxError { span: 0..text.len(), message: format!("`{text}` is not an instruction") }),
+            "" => Err(SyntaxError::no_mnemonic(text)),
             word => Ok((Self { text, at: word.len(), tokens: Vec::new() }, word)),
         }
     }
@@ -57,7 +57,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn error(&self, length: usize, what: &str) -> SyntaxError {
-        SyntaxError { span: self.at..self.at + length, message: format!("`{}` {what}", &self.rest()[..length]) }
+        SyntaxError::about(self.text, self.at..self.at + length, what)
     }
 
     /// A disassembler's `4005d0 <main+0x10>`, or a demangled name such as `std::max<int>(int, int)`.

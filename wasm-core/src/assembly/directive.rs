@@ -47,7 +47,7 @@ pub fn follow(text: &str, definitions: &mut Definitions) -> Result<bool, String>
             _ => definitions.constants.remove(name.trim()),
         };
     } else if let Some(register) = rest.strip_prefix(".req ").map(str::trim) {
-        let register = definitions.registers.get(register).map_or(register, String::as_str).to_owned();
+        let register = definitions.unaliased(register).to_owned();
         definitions.registers.insert(first.to_owned(), register);
     } else if name == ".unreq" {
         definitions.registers.remove(rest);

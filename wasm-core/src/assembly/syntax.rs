@@ -129,6 +129,30 @@ pub struct SyntaxError {
     pub message: String,
 }
 
+impl SyntaxError {
+    /// `what` follows the part of `text` at `span`, as in "`r99` is not a register".
+    pub fn about(text: &str, span: Range<usize>, what: &str) -> Self {
+        match &text[span.clone()] {
+            "" => Self::missing_operand(text),
+            written => Self { message: format!("`{written}` {what}"), span },
+        }
+    }
+
+    pub fn no_mnemonic(text: &str) -> Self {
+        Self { span: 0..text.len(), message: format!("`{text}` is not an instruction") }
+    }
+
+    pub fn missing_operand(text: &str) -> Self {
+        Self { span: 0..text.len(), message: "an operand is missing".to_owned() }
+    }
+}
+
+/// A span of `text` without the spaces at its ends.
+pub fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
+    let start = span.end - text[span.clone()].trim_start().len();
+    start..start + text[span].trim().len()
+}
+
 /// What the source has defined so far: names, with `.equ` and `.req`, and state.
 #[derive(Default)]
 pub struct Definitions {
@@ -141,6 +165,11 @@ pub struct Definitions {
 }
 
 impl Definitions {
+    /// The register that `.req` has made `word` a name for, or else `word`.
+    pub fn unaliased<'a>(&'a self, word: &'a str) -> &'a str {
+        self.registers.get(word).map_or(word, String::as_str)
+    }
+
     pub fn lacks(&self, feature: &str) -> bool {
         self.unsupported.iter().any(|name| name == feature)
     }

@@ -8,9 +8,11 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 
+pub use super::meaning::{Access, Meaning};
+
 use super::condition::{self, Condition};
 use super::isa::Isa;
-use super::syntax::{Register, Syntax, TokenKind};
+use super::syntax::{Syntax, TokenKind};
 use crate::diagnostic::{Diagnostic, meant};
 
 #[derive(Clone)]
@@ -18,42 +20,6 @@ pub struct Table {
     pub isa: Isa,
     file: Cow<'static, [u8]>,
     opcodes: OnceLock<BTreeSet<String>>,
-}
-
-/// A register that an instruction reads or writes, by the name that the source gives it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Access {
-    pub register: Register,
-    pub name: String,
-    /// A bit for each part of the register that it reads or replaces. Accesses with no part in common do not meet.
-    pub parts: u16,
-}
-
-impl Access {
-    pub const WHOLE: u16 = u16::MAX;
-
-    pub fn new(register: Register, name: impl Into<String>) -> Self {
-        Self { register, name: name.into(), parts: Self::WHOLE }
-    }
-}
-
-/// What the table says of an instruction.
-#[derive(Clone, Debug)]
-pub struct Meaning {
-    pub opcode: String,
-    /// By position, since a model's results and read advances go by position. A register list is one entry.
-    pub writes: Vec<Vec<Access>>,
-    pub reads: Vec<Vec<Access>>,
-    pub loads: bool,
-    pub stores: bool,
-    pub branches: bool,
-    pub calls: bool,
-    /// Whether it does more than LLVM describes.
-    pub side_effects: bool,
-    /// Whether the next instruction may follow it.
-    pub falls_through: bool,
-    /// See [`missing_features`].
-    pub features: String,
 }
 
 fn form_of(row: &str) -> &str {

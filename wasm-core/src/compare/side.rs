@@ -13,6 +13,7 @@ use crate::export::recording::Recording;
 use crate::lists::Lists;
 use crate::trace::{CauseKind, Cycle, Row, Trace};
 use crate::view::timeline::{self, TimelineRow};
+use crate::view::warps::Warps;
 use crate::wavefronts::Wavefronts;
 
 #[derive(Clone, Debug, Serialize, TS)]

@@ -71,7 +71,7 @@ fn note_unedited(file: &mut File, model: &Model) {
 /// `model` has all the changes.
 fn write(file: &mut File, model: &mut Model, key: Key, text: &str) -> Result<(), Diagnostic> {
     let number = model.setting(key).and_then(|setting| setting.value.parse::<i64>().ok());
-    let class = |name| model.classes().iter().find(|class| class.name == name).expect("it has a setting");
+    let class = |name| model.class_named(name).expect("it has a setting");
     let put_figure = |file: &mut File, path: [&str; 2], figure| {
         let mut figures = Figures::default();
         figures.set(figure, &key.to_string(), text)?;

@@ -13,7 +13,7 @@ const VECTOR_BYTES: u32 = 16;
 pub fn effects(instruction: &Instruction) -> Effects {
     let meaning = &instruction.meaning;
     if meaning.calls {
-        return Effects { clobbers: vec![Register(0), Register(1)], ..Effects::default() };
+        return Effects::clobbering([0, 1]);
     }
     let known = if meaning.accesses_memory() { access(instruction) } else { arithmetic(instruction) };
     known.unwrap_or_default()
@@ -52,7 +52,7 @@ fn arithmetic(instruction: &Instruction) -> Option<Effects> {
     // Operands and commas alternate.
     let operand = |index: usize| shifted(tokens.get(2 * index..=2 * index)?, instruction);
     let rest = |index: usize| shifted(tokens.get(2 * index..)?, instruction);
-    let number = |index: usize| operand(index).filter(|sum| sum.terms.is_empty()).map(|sum| sum.constant);
+    let number = |index: usize| operand(index)?.number();
     let per_vector = |size: &str| Some(i64::from(VECTOR_BYTES / element_bytes(size)?));
     let value = match mnemonic {
         "mov" | "movz" | "sxtw" | "uxtw" | "adr" => rest(1)?,
@@ -73,7 +73,7 @@ fn arithmetic(instruction: &Instruction) -> Option<Effects> {
             _ => return None,
         },
     };
-    Some(Effects { assignments: vec![(destination, value)], ..Effects::default() })
+    Some(Effects::assigning(destination, value))
 }
 
 /// The bytes of memory that one register of this shape stands for.

@@ -11,7 +11,7 @@ use crate::assembly::syntax::{Register, Token, TokenKind};
 pub fn effects(instruction: &Instruction) -> Effects {
     let (meaning, mnemonic) = (&instruction.meaning, &instruction.syntax.mnemonic);
     if meaning.calls {
-        return Effects { clobbers: (0..4).map(Register).collect(), ..Effects::default() };
+        return Effects::clobbering(0..4);
     }
     // A conditional instruction is taken to run, as the branch of a loop is.
     let (name, types) = spellings::split(mnemonic);
@@ -72,13 +72,12 @@ fn arithmetic(name: &str, instruction: &Instruction) -> Option<Effects> {
         "sub" | "subs" | "subw" => sources().map(|(a, b)| a + b * -1)?,
         "rsb" | "rsbs" => sources().map(|(a, b)| a * -1 + b)?,
         "lsl" | "lsls" => {
-            let (value, bits) =
-                sources().filter(|(_, bits)| bits.terms.is_empty() && (0..32).contains(&bits.constant))?;
-            value * (1 << bits.constant)
+            let (value, bits) = sources()?;
+            value * (1 << bits.number().filter(|bits| (0..32).contains(bits))?)
         }
         _ => return None,
     };
-    Some(Effects { assignments: vec![(destination, value)], ..Effects::default() })
+    Some(Effects::assigning(destination, value))
 }
 
 /// One transfer for each of `data`, side by side from `address` on.

@@ -4,18 +4,17 @@ mod aarch64;
 mod amdgpu;
 mod arm;
 mod riscv;
+mod sum;
 pub mod value;
 mod x86;
 
-use std::collections::HashMap;
-use std::ops::{Add, Mul};
-
 use serde::Deserialize;
 
-use crate::assembly::expression::{self, is_symbol_char};
+pub use sum::{Sum, Term};
+
 use crate::assembly::isa::Isa;
 use crate::assembly::listing::Instruction;
-use crate::assembly::syntax::{Register, Token, TokenKind};
+use crate::assembly::syntax::Register;
 use crate::assume::Switches;
 use crate::model::Model;
 
@@ -48,6 +47,17 @@ pub struct Effects {
     pub overtakes: bool,
 }
 
+impl Effects {
+    fn assigning(register: Register, value: Sum) -> Self {
+        Self { assignments: vec![(register, value)], ..Self::default() }
+    }
+
+    /// A call's, whose function leaves its results in these.
+    fn clobbering(registers: impl IntoIterator<Item = u16>) -> Self {
+        Self { clobbers: registers.into_iter().map(Register).collect(), ..Self::default() }
+    }
+}
+
 /// By its name, such as `vmcnt`.
 pub type Counter = &'static str;
 
@@ -72,81 +82,6 @@ pub enum Addressing {
     /// A base, an index and an offset.
     ThreeParts,
     PcRelative,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Term {
-    Register(Register),
-    /// A number that is not known, and never changes.
-    Symbol(String),
-}
-
-/// A constant plus multiples of terms. Arithmetic is taken never to overflow, whatever its width.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Sum {
-    pub terms: Vec<(Term, i64)>,
-    pub constant: i64,
-}
-
-impl Sum {
-    pub fn constant(constant: i64) -> Self {
-        Self { terms: Vec::new(), constant }
-    }
-
-    pub fn register(register: Register) -> Self {
-        Self { terms: vec![(Term::Register(register), 1)], constant: 0 }
-    }
-
-    /// `table`, but also `table+8` and `0x10+table`.
-    pub fn symbol(text: &str) -> Self {
-        let text = text.replace(char::is_whitespace, "");
-        let (mut sum, mut start, mut depth) = (Self::default(), 0, 0);
-        for (at, next) in text.char_indices().chain([(text.len(), '+')]) {
-            depth += i32::from(next == '(') - i32::from(next == ')');
-            // After another operator, these are signs.
-            let adds = "+-".contains(next) && depth == 0 && text[..at].ends_with(|c| is_symbol_char(c) || c == ')');
-            if adds || at == text.len() {
-                let part = text[start..at].trim_start_matches('+');
-                sum = sum
-                    + match expression::evaluate(part, &HashMap::new()) {
-                        Ok(Some(number)) => Self::constant(number),
-                        _ => Self { terms: vec![(Term::Symbol(part.to_owned()), 1)], constant: 0 },
-                    };
-                start = at;
-            }
-        }
-        sum
-    }
-
-    /// The value of a register, a number or a symbol in `instruction`.
-    pub fn of(token: &Token, instruction: &Instruction) -> Option<Self> {
-        match token.kind {
-            TokenKind::Register { register, .. } => Some(Self::register(register)),
-            TokenKind::Immediate(Some(number)) => Some(Self::constant(number)),
-            TokenKind::Immediate(None) | TokenKind::Label => {
-                Some(Self::symbol(instruction.raw.get(token.span.clone())?.trim_start_matches(['#', '$'])))
-            }
-            _ => None,
-        }
-    }
-}
-
-impl Add for Sum {
-    type Output = Self;
-
-    fn add(mut self, other: Self) -> Self {
-        self.terms.extend(other.terms);
-        Self { constant: self.constant.wrapping_add(other.constant), ..self }
-    }
-}
-
-impl Mul<i64> for Sum {
-    type Output = Self;
-
-    fn mul(mut self, factor: i64) -> Self {
-        self.terms.iter_mut().for_each(|(_, times)| *times = times.wrapping_mul(factor));
-        Self { constant: self.constant.wrapping_mul(factor), ..self }
-    }
 }
 
 pub fn of(instruction: &Instruction, model: &Model, switches: &Switches) -> Effects {

@@ -8,12 +8,12 @@ use crate::assembly::riscv::names::{self, ZERO};
 use crate::assembly::syntax::{Register, Token, TokenKind, Value};
 
 /// The registers that hold a function's result.
-const RESULTS: [Register; 2] = [Register(10), Register(11)];
+const RESULTS: [u16; 2] = [10, 11];
 
 pub fn effects(instruction: &Instruction) -> Effects {
     let meaning = &instruction.meaning;
     if meaning.calls {
-        return Effects { clobbers: RESULTS.to_vec(), ..Effects::default() };
+        return Effects::clobbering(RESULTS);
     }
     let known = if meaning.accesses_memory() { access(instruction) } else { arithmetic(instruction) };
     known.unwrap_or_default()
@@ -54,7 +54,7 @@ fn arithmetic(instruction: &Instruction) -> Option<Effects> {
         other => other.unwrap_or(&instruction.syntax.mnemonic),
     };
     let operand = |index: usize| value(operands.get(index)?, instruction);
-    let number = |index: usize| operand(index).filter(|sum| sum.terms.is_empty()).map(|sum| sum.constant);
+    let number = |index: usize| operand(index)?.number();
     let value = match mnemonic.trim_end_matches(".uw") {
         "mv" | "move" | "li" | "sext.w" | "zext.w" => operand(1)?,
         "lui" => number(1).map_or(operand(1)?, |upper| Sum::constant(i64::from((upper << 12) as i32))),
@@ -70,7 +70,7 @@ fn arithmetic(instruction: &Instruction) -> Option<Effects> {
         "sh3add" => operand(1)? * 8 + operand(2)?,
         _ => return None,
     };
-    Some(Effects { assignments: vec![(destination, value)], ..Effects::default() })
+    Some(Effects::assigning(destination, value))
 }
 
 /// `w` in `lwu`, `c.fswsp` and `amoadd.w.aq`.

@@ -109,7 +109,7 @@ fn arithmetic(name: &str, operands: &[&[Token]], place: Option<Sum>, instruction
         [token] if token.register().is_none() => Sum::of(token, instruction),
         operand => general(operand).map(Sum::register),
     };
-    let number = |index: usize| value(index).filter(|sum| sum.terms.is_empty()).map(|sum| sum.constant);
+    let number = |index: usize| value(index)?.number();
     let step = match (name, operands.len()) {
         ("ADD", 2) => value(1),
         ("SUB", 2) => value(1).map(|sum| sum * -1),

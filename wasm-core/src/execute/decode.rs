@@ -8,6 +8,7 @@ use super::float::{self, FloatOperation};
 use super::image::{Image, address_of};
 use super::integer::{self, Comparison, IntegerOperation};
 use crate::assembly::expression::is_local_label;
+use crate::assembly::isa::Isa;
 use crate::assembly::listing::{Instruction, Listing};
 use crate::assembly::riscv::names::ROUNDING_MODES;
 use crate::assembly::syntax::TokenKind;
@@ -158,7 +159,7 @@ impl<'a> Decoder<'a> {
         let mut reads = meaning.inputs().map(|read| usize::from(read.register.0));
         let mut decoded = Decoded {
             action: Action::Nothing,
-            destination: meaning.writes.concat().first().map_or(0, |write| write.register.0.into()),
+            destination: meaning.outputs().next().map_or(0, |write| write.register.0.into()),
             sources: std::array::from_fn(|_| reads.next().unwrap_or(0)),
             immediate: 0,
         };
@@ -208,7 +209,7 @@ impl<'a> Decoder<'a> {
             }
             _ => {
                 let (operation, on_words) = integer::operation(opcode).ok_or_else(unknown)?;
-                let bits = if on_words || self.table.isa.name() == "riscv32" { 32 } else { 64 };
+                let bits = if on_words || self.table.isa == Isa::Riscv32 { 32 } else { 64 };
                 if operation.shifts() && immediate >= bits {
                     return Err(format!("a shift is by 0 to {} bits, not `{text}`", bits - 1));
                 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::memory::{Memory, TEXT};
-use crate::assembly::expression::{self};
+use crate::assembly::expression;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::lists::Lists;
 

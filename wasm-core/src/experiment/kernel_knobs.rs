@@ -22,12 +22,9 @@ pub fn knobs(model: &GpuModel, report: &GpuReport) -> Vec<Knob> {
 
 pub fn policies(model: &GpuModel) -> Vec<Change> {
     let others = [(Policy::LooseRoundRobin, "lrr"), (Policy::GreedyThenOldest, "gto")];
-    let change = |(policy, name): (Policy, &str)| Change {
-        title: format!("Scheduling by {}", policy.title()),
-        detail: format!("{} → {name}", model.options["gpgpu_scheduler"]),
-        key: None,
-        set: one("gpgpu_scheduler", name),
-        launch: None,
+    let key = "gpgpu_scheduler";
+    let change = |(policy, name): (Policy, &str)| {
+        Change::of_choice(format!("Scheduling by {}", policy.title()), key, &model.options[key], name)
     };
     others.into_iter().filter(|(policy, _)| *policy != model.front.policy).map(change).collect()
 }

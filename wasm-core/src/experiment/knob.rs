@@ -39,6 +39,15 @@ pub struct Change {
     pub launch: Option<Launch>,
 }
 
+impl Change {
+    /// Of a setting that is no number.
+    pub fn of_choice(title: impl Into<String>, key: &str, now: &str, value: &str) -> Self {
+        Self {
+            title: title.into(), detail: format!("{now} → {value}"), key: None, set: one(key, value), launch: None
+        }
+    }
+}
+
 impl Knob {
     pub fn new(key: impl ToString, title: impl Into<String>, value: u32, range: std::ops::RangeInclusive<u32>) -> Self {
         let (key, title, (least, most)) = (key.to_string(), title.into(), range.into_inner());

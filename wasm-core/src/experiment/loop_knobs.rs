@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::knob::{Change, Knob, doubled, one, one_more, shorter};
+use super::knob::{Change, Knob, doubled, one_more, shorter};
 use crate::analysis::{Spent, words};
 use crate::assembly::isa::Isa;
 use crate::assembly::table::mnemonic_of;
@@ -39,19 +39,11 @@ const CONVENTIONS: [(&str, &str, &str); 12] = [
 pub fn conventions(model: &Model, run: &Run) -> Vec<Change> {
     let settings = model.convention_settings();
     let branches = run.program.operations.iter().any(|operation| operation.instruction.meaning.branches);
-    let changes = CONVENTIONS.into_iter().filter(|(key, ..)| branches || !key.starts_with("Branch")).filter_map(
-        |(key, value, title)| {
-            let now = &settings.iter().find(|setting| setting.key == key && setting.value != value)?.value;
-            Some(Change {
-                title: title.to_owned(),
-                detail: format!("{now} → {value}"),
-                key: None,
-                set: one(key, value),
-                launch: None,
-            })
-        },
-    );
-    changes.collect()
+    let change = |(key, value, title)| {
+        let now = settings.iter().find(|setting| setting.key == key && setting.value != value)?;
+        Some(Change::of_choice(title, key, &now.value, value))
+    };
+    CONVENTIONS.into_iter().filter(|(key, ..)| branches || !key.starts_with("Branch")).filter_map(change).collect()
 }
 
 pub fn knobs(model: &Model, run: &Run) -> Vec<Knob> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::knob::{self, Change, Sweepable};
-use super::trials::{Outcome, TOLERANCE, Trials};
+use super::trials::{self, Outcome, TOLERANCE, Trials};
 use super::{Finished, Measure, Simulated, kernel_knobs};
 use crate::analysis::{rounded, words};
 use crate::lists::Lists;
@@ -74,7 +74,7 @@ impl Ranking {
                 .ok()
                 .map(|measure| if halved { (measure.cycles / 2.0).round() } else { measure.cycles });
             let gain = cycles.map_or(0.0, |cycles| rounded(1.0 - cycles / base.cycles));
-            let text = outcome.clone().map_or_else(|reason| reason, |measure| measure.verdict);
+            let text = trials::text(outcome);
             Ranked { change: change.clone(), cycles, gain, helps: gain >= TOLERANCE, halved, text }
         };
         let order = |ranked: &Ranked| ranked.cycles.map_or(f64::INFINITY, |_| -ranked.gain);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::knob::{self, Knob};
-use super::trials::{TOLERANCE, Trials};
+use super::trials::{self, TOLERANCE, Trials};
 use super::{Finished, Set, Simulated, loop_knobs};
 use crate::analysis::words;
 use crate::diagnostic::{Diagnostic, nearest};
@@ -89,7 +89,7 @@ fn values(knob: &Knob) -> Vec<u32> {
 }
 
 impl Series {
-    /// Without `values`, it goes from the least to twice the present one.
+    /// Without `given` values, it goes from the least to twice the present one.
     pub fn new(base: Rc<Finished>, key: &str, given: Option<&[u32]>) -> Result<Self, Diagnostic> {
         let knob = find(&base, key)?;
         let values = given.map_or_else(|| values(&knob), |given| given.iter().copied().ordered().dedup().collect());
@@ -110,7 +110,7 @@ impl Series {
             value: *value,
             set: self.knob.set(*value),
             cycles: outcome.as_ref().ok().map(|measure| measure.cycles),
-            text: outcome.clone().map_or_else(|reason| reason, |measure| measure.verdict),
+            text: trials::text(outcome),
         });
         let (points, left) = (points.collect_vec(), self.trials.left());
         SeriesReport {

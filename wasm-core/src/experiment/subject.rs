@@ -85,9 +85,7 @@ impl Subject {
                 scenario.iterations = if traced { scenario.iterations } else { scenario.iterations.min(2) };
                 let job = Job::new(&scenario, Model::clone(model), table)?;
                 job.execution.as_ref().and_then(|execution| execution.ending.clone().err()).map_or(Ok(()), Err)?;
-                let named = scenario.region.as_ref().and_then(|name| job.region(name).ok());
-                let region = named.as_ref().unwrap_or(job.longest_region());
-                let run = job.simulate(region, if traced { scenario.iterations } else { 0 })?;
+                let run = job.simulate(&job.shown_region(&scenario), if traced { scenario.iterations } else { 0 })?;
                 State::Done(Simulated::Loop(job.into(), run.into()))
             }
             Code::Kernel(job) => {

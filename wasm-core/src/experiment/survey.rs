@@ -8,7 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::subject::Code;
-use super::trials::{Outcome, Trials};
+use super::trials::{self, Outcome, Trials};
 use super::{Finished, Set, Subject};
 use crate::analysis::words;
 use crate::assembly::isa::Isa;
@@ -137,7 +137,7 @@ impl Survey {
                 .as_ref()
                 .ok()
                 .map(|measure| if self.base.runs_once() { measure.total } else { measure.cycles }),
-            text: outcome.clone().map_or_else(|reason| reason, |measure| measure.verdict),
+            text: trials::text(outcome),
         });
         let order = |standing: &Standing| standing.cycles.unwrap_or(f64::INFINITY);
         standings.ordered_by(|a, b| order(a).total_cmp(&order(b))).collect()

@@ -12,6 +12,11 @@ pub const TOLERANCE: f64 = 0.01;
 /// A measure, or why there is none.
 pub type Outcome = Result<Measure, String>;
 
+/// The verdict, or the reason for the refusal.
+pub fn text(outcome: &Outcome) -> String {
+    outcome.as_ref().map_or_else(String::clone, |measure| measure.verdict.clone())
+}
+
 /// Each run has a tag of type `T`, which comes back with its outcome.
 pub struct Trials<T> {
     waiting: VecDeque<(T, Rc<Subject>, Set)>,

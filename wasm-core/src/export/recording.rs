@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::lists;
+use crate::lists::Lists;
 use crate::model::UnitId;
 use crate::textbook::{Book, BookStage};
 use crate::trace::{CauseKind, Cycle, Row, Trace, Wait};
-use crate::view::text;
+use crate::view::{Narrator, text};
 
 pub trait Recording {
     fn heading(&self) -> Heading;
@@ -118,19 +118,24 @@ impl Look {
     }
 }
 
-impl Stall {
-    pub fn new(wait: Wait, cause: CauseKind, text: String) -> Self {
-        Self { cycles: wait.start..wait.end, cause, text }
-    }
+/// A row's, from the first on.
+fn stalls(run: &impl Narrator, row: Row) -> Vec<Stall> {
+    let stall =
+        |wait: Wait| Stall { cycles: wait.start..wait.end, cause: run.kind(wait), text: run.explain(row, wait) };
+    run.waits(row).map(stall).ordered_by_key(|stall| stall.cycles.start).collect()
 }
 
 impl Instance {
-    /// A row of an engine that dispatches, issues, finishes and retires, with its `stalls` in any order.
-    pub fn pipelined(trace: &Trace, row: Row, mut stalls: Vec<Stall>) -> Self {
-        let [dispatched, issued, executed, retired] =
-            [&trace.dispatched, &trace.issued, &trace.executed, &trace.retired].map(|column| column[row as usize]);
-        lists::order_by_key(&mut stalls, |stall| stall.cycles.start);
-        let arrived = stalls.first().map_or(dispatched, |stall| stall.cycles.start.min(dispatched));
+    /// What any row has, whatever its stages.
+    fn unstaged(run: &impl Narrator, row: Row) -> Self {
+        let (line, text) = (run.line(row), run.instruction(row).to_owned());
+        Self { row, line, text, stalls: stalls(run, row), ..Self::default() }
+    }
+
+    /// A row of an engine that dispatches, issues, finishes and retires.
+    pub fn pipelined(run: &impl Narrator, trace: &Trace, row: Row) -> Self {
+        let (own, [dispatched, issued, executed, retired]) = (Self::unstaged(run, row), trace.milestones(row));
+        let arrived = own.stalls.first().map_or(dispatched, |stall| stall.cycles.start.min(dispatched));
         let stages = [
             Stage { name: "next in line", short: "In", cycles: arrived..dispatched },
             Stage { name: "dispatched", short: "Ds", cycles: dispatched..issued },
@@ -139,7 +144,6 @@ impl Instance {
         ];
         let cell = |look, cycle| Mark { look, cycles: cycle..cycle + 1 };
         Self {
-            row,
             milestones: [dispatched, issued, executed, retired].into(),
             stages: stages.into_iter().filter(|stage| stage.short == "X" || !stage.cycles.is_empty()).collect(),
             marks: vec![
@@ -149,28 +153,26 @@ impl Instance {
                 Mark { look: Look::EXECUTE, cycles: issued + 1..executed },
                 cell(Look::ISSUE, issued),
             ],
-            stalls,
-            ..Self::default()
+            ..own
         }
     }
 
     /// Likewise for a warp, whose row of the timeline shows only the cycle in which its scheduler issues.
-    pub fn of_thread(trace: &Trace, row: Row, thread: u32, stalls: Vec<Stall>) -> Self {
+    pub fn of_thread(run: &impl Narrator, trace: &Trace, row: Row) -> Self {
         let issued = trace.dispatched[row as usize];
         let marks = vec![Mark { look: Look::ISSUE, cycles: issued..issued + 1 }];
-        Self { thread: Some(thread), marks, ..Self::pipelined(trace, row, stalls) }
+        Self { thread: Some(run.place(row).0), marks, ..Self::pipelined(run, trace, row) }
     }
 
     /// A row of a textbook engine, with the book's own stages and columns.
-    pub fn by_the_book(book: &Book, row: Row, mut stalls: Vec<Stall>) -> Self {
-        lists::order_by_key(&mut stalls, |stall| stall.cycles.start);
+    pub fn by_the_book(run: &impl Narrator, book: &Book, row: Row) -> Self {
         let both = |BookStage { name, label, tone, start, end }| {
             let look = Look::Stage { letter: label, label: name, tone };
             (Stage { name, short: label, cycles: start..end }, Mark { look, cycles: start..end })
         };
         let (stages, marks) = book.stages(row).into_iter().map(both).unzip();
         let milestones = book.steps_of(row).into_iter().map(|(_, cycle)| cycle).collect();
-        Self { row, milestones, stages, marks, stalls, ..Self::default() }
+        Self { milestones, stages, marks, ..Self::unstaged(run, row) }
     }
 
     pub fn life(&self) -> Range<Cycle> {

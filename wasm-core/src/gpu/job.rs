@@ -6,8 +6,10 @@ use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::launch::{self, Buffer, Occupancy, Shape};
+use super::arguments::{Buffer, prepare_memory};
+use super::launch::{Launch, Shape};
 use super::model::GpuModel;
+use super::occupancy::{Occupancy, occupancy};
 use super::ptx;
 use super::ptx::kernel::Kernel;
 use super::sm::{Plan, Sm};
@@ -65,7 +67,7 @@ pub fn entries(source: &str) -> Vec<String> {
 /// A launch that was filled in for another kernel should not stop newly pasted code from running.
 pub fn forget_foreign_launch(scenario: &mut Scenario) {
     if scenario.launch.entry.as_ref().is_some_and(|entry| !entries(&scenario.source).contains(entry)) {
-        scenario.launch = launch::Launch::default();
+        scenario.launch = Launch::default();
     }
 }
 
@@ -147,7 +149,7 @@ impl GpuJob {
 
     /// Keeps a trace of the first `traced` warp instructions.
     pub fn start(&self, traced: Row) -> Result<GpuRun, Diagnostic> {
-        let occupancy = launch::occupancy(&self.model.capacity, &self.kernel, &self.shape, self.registers)?;
+        let occupancy = occupancy(&self.model.capacity, &self.kernel, &self.shape, self.registers)?;
         // At most one block starts in a cycle, and each warp takes a scheduler for one.
         let (blocks, limit) = (self.shape.blocks(), self.max_cycles);
         if blocks.max(blocks * u64::from(self.shape.warps()) / self.model.front.schedulers as u64) > u64::from(limit) {
@@ -155,7 +157,7 @@ impl GpuJob {
                 "one SM cannot run {blocks} blocks within the limit of {limit} cycles; use a smaller grid"
             )));
         }
-        let (memory, buffers) = launch::prepare_memory(&self.kernel, &self.arguments)?;
+        let (memory, buffers) = prepare_memory(&self.kernel, &self.arguments)?;
         let plan = Plan {
             warps_per_group: self.shape.warps() as usize,
             groups: self.shape.blocks(),

@@ -1,10 +1,12 @@
 //! Warps on one GPU multiprocessor: PTX is executed for its values, and timed as it goes.
 
+mod arguments;
 mod execute;
 pub mod job;
 pub mod launch;
 pub mod microbenchmarks;
 pub mod model;
+mod occupancy;
 mod ptx;
 pub mod report;
 mod sm;

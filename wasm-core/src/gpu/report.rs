@@ -3,9 +3,11 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::arguments::Buffer;
 use super::job::GpuRun;
-use super::launch::{Buffer, Occupancy, Shape};
+use super::launch::Shape;
 use super::model::Class;
+use super::occupancy::Occupancy;
 use super::verdict;
 use crate::trace::{CauseKind, Cycle};
 

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::arguments::prepare_memory;
 use super::job::GpuJob;
-use super::launch;
 use super::model::settings::Policy;
 use super::ptx::kernel::Action;
 use super::sm::{Plan, Sm};
@@ -73,7 +73,7 @@ impl Sweep {
             groups: u64::from(groups) * 4,
             resident_groups: groups as usize,
         };
-        let (memory, _) = launch::prepare_memory(&job.kernel, &job.arguments)?;
+        let (memory, _) = prepare_memory(&job.kernel, &job.arguments)?;
         let mut sm = Sm::new(model, job.kernel.clone(), job.shape, memory, plan, job.assume, 0);
         sm.run_until(POINT_CYCLES)
             .map_err(|error| Diagnostic::new(format!("the kernel's blocks cannot be repeated: {error}")))?;

@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::states::Node;
 use crate::analysis::words;
+use crate::circuits::circuits;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct LatencyCycle {
@@ -29,25 +30,10 @@ impl LatencyCycle {
     }
 }
 
-/// The loops of a graph in which each node has at most one `next`, in the order in which they are reached.
-fn loops(count: usize, next: impl Fn(usize) -> Option<usize>) -> Vec<Vec<usize>> {
-    let mut reached_from = vec![None; count];
-    let mut find = |start: usize| {
-        let mut at = start;
-        while reached_from[at].is_none() {
-            reached_from[at] = Some(start);
-            at = next(at)?;
-        }
-        let round = std::iter::successors(Some(at), |node| next(*node).filter(|node| *node != at));
-        (reached_from[at] == Some(start)).then(|| round.collect())
-    };
-    (0..count).filter_map(&mut find).collect()
-}
-
 /// Those that take the least latency from every state. The first is where a run from the start ends up.
 pub fn greedy(nodes: &[Node]) -> Vec<LatencyCycle> {
     let cycle = |round: Vec<usize>| LatencyCycle::new(round.into_iter().map(|at| (at, nodes[at].moves[0].0)).collect());
-    loops(nodes.len(), |at| Some(nodes[at].moves[0].1)).into_iter().map(cycle).collect()
+    circuits(nodes.len(), |at| Some(nodes[at].moves[0].1)).map(cycle).collect()
 }
 
 /// One with the minimum average latency: `best`, or else a faster one, until there is none.
@@ -72,7 +58,7 @@ fn faster_than(nodes: &[Node], known: &LatencyCycle) -> Option<LatencyCycle> {
                 }
             }
         }
-        if let Some(round) = loops(nodes.len(), |at| Some(onward[at]?.1)).pop() {
+        if let Some(round) = circuits(nodes.len(), |at| Some(onward[at]?.1)).last() {
             return round.into_iter().map(|at| Some((at, onward[at]?.0))).collect::<Option<_>>().map(LatencyCycle::new);
         }
         if !shrank {

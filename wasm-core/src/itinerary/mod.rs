@@ -201,7 +201,7 @@ impl ItineraryReport {
 
     /// Of a class as the program runs it, or else as the model has it.
     pub fn of_class(name: &str, model: &Model, program: &Program) -> Option<Self> {
-        let listed = model.classes().iter().find(|class| class.name == name);
+        let listed = model.class_named(name);
         let Some(operation) = program.operations.iter().find(|operation| operation.class.name == name) else {
             return listed.map(|class| Self::new(class, &model.resources));
         };

@@ -133,7 +133,7 @@ impl Scene {
         if self.run.wavefronts().is_some() {
             return Err(Diagnostic::new("a line's cycles are those of one wavefront; set `Wavefronts` to 1"));
         }
-        let (timing, line) = (timeline::row(run, row, Some(&job.model)), run.program.line(run.program.index(row)));
+        let (timing, line) = (timeline::row(run, row, Some(&job.model)), run.program.line_of(row));
         let all = [
             ("dispatch", timing.dispatched),
             ("issue", timing.issued),

@@ -94,7 +94,7 @@ impl Model {
     /// Nothing if the model has no such entry.
     pub fn setting(&self, key: Key) -> Option<Setting> {
         let resource = |name| self.resource_named(name).map(|id| self.resource(id));
-        let class = |name| self.classes().iter().find(|class| class.name == name);
+        let class = |name| self.class_named(name);
         let (value, control, about) = match key {
             Key::Parameter(name) => {
                 let named = |section: &mut dyn Section| {

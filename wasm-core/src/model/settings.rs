@@ -6,7 +6,6 @@ use toml::Value;
 use ts_rs::TS;
 
 use super::Model;
-use crate::assume;
 use crate::diagnostic::{Diagnostic, nearest};
 
 /// The value of a setting that is absent, or an empty list.
@@ -51,7 +50,7 @@ impl Control {
                 number if (i64::from(least)..=i64::from(most)).contains(&number) => number.into(),
                 number => return Err(Diagnostic::new(format!("{key} must be from {least} to {most}, not {number}"))),
             },
-            Self::Switch => assume::truth(key, text)?.into(),
+            Self::Switch => truth(key, text)?.into(),
             Self::Choice { options } => match options.iter().find(|option| option.eq_ignore_ascii_case(text)) {
                 Some(option) => (*option).into(),
                 None => {
@@ -68,6 +67,15 @@ impl Control {
     pub(super) fn whole<T: TryFrom<i64>>(self, key: &str, text: &str) -> Result<T, Diagnostic> {
         let number = self.read(key, text)?.as_integer().and_then(|number| number.try_into().ok());
         Ok(number.expect("the control's range fits the type"))
+    }
+}
+
+/// The value of a setting that is on or off.
+pub(crate) fn truth(name: &str, value: &str) -> Result<bool, Diagnostic> {
+    match value.trim().to_ascii_lowercase().as_str() {
+        "true" | "1" | "on" => Ok(true),
+        "false" | "0" | "off" => Ok(false),
+        _ => Err(Diagnostic::new(format!("{name} must be true or false, not `{value}`"))),
     }
 }
 

@@ -64,9 +64,8 @@ pub fn can_fuse(model: &Model, first: &Operation, second: &Operation) -> bool {
 fn pairs(rule: &MacroFusion, first: &Operation, second: &Operation) -> bool {
     let (earlier, later) = (&first.instruction.meaning, &second.instruction.meaning);
     let feeds = || earlier.outputs().any(|write| later.reads_from(write.register));
-    let is_excepted = |operation: &Operation| {
-        rule.except.contains(&operation.instruction.text.split(' ').next().unwrap_or_default().to_ascii_lowercase())
-    };
+    let is_excepted =
+        |operation: &Operation| rule.except.contains(&operation.instruction.first_word().to_ascii_lowercase());
     // Fusing would replace what is stated of either, but for the first's latency.
     let keeps_stated = first.stated.iter().all(|figure| *figure == Figure::Latency) && second.stated.is_empty();
     rule.second.contains(&later.opcode)

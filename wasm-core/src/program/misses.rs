@@ -96,8 +96,7 @@ impl Operation {
     fn is_loaded(&self, result: Option<usize>) -> bool {
         let mut writes =
             result.and_then(|position| self.instruction.meaning.writes.get(position)).into_iter().flatten();
-        let is_assigned = |register| self.effects.assignments.iter().any(|(assigned, _)| *assigned == register);
-        !writes.any(|write| is_assigned(write.register) && self.is_address(write))
+        !writes.any(|write| self.assigns(write) && self.is_address(write))
     }
 
     fn slow_down(&mut self, cycles: u32) {

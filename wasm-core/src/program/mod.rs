@@ -2,6 +2,7 @@
 
 mod addresses;
 mod corrections;
+mod dependence;
 mod fusion;
 mod memory;
 mod misses;
@@ -9,10 +10,9 @@ mod registers;
 mod rename;
 mod timing;
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
+pub use dependence::{Dependence, Via};
 pub use fusion::can_fuse;
 
 use crate::assembly::listing::Instruction;
@@ -22,7 +22,7 @@ use crate::diagnostic::Diagnostic;
 use crate::effects::{Effects, Term};
 use crate::model::misses::{CacheMiss, Rate};
 use crate::model::{Class, Figure, Model};
-use crate::trace::{Cause, NO_ROW, Row};
+use crate::trace::{NO_ROW, Row};
 use crate::{limits, textbook};
 
 #[derive(Clone, Debug)]
@@ -90,42 +90,6 @@ pub struct Claim {
     /// So many must be free, though it may take fewer.
     pub needed: u32,
     pub taken: u32,
-}
-
-/// Something that an operation needs of an earlier one.
-#[derive(Clone, Debug)]
-pub struct Dependence {
-    pub producer: usize,
-    /// How many instructions earlier the producer runs.
-    pub distance: u32,
-    /// How many iterations earlier.
-    pub iterations: u32,
-    /// The consumer's rows in which it holds. A loop's first iterations may differ from the others.
-    pub rows: Range<Row>,
-    /// Cycles from the producer's issue to the consumer's, at the least.
-    pub delay: u32,
-    /// The cycles that forwarding takes off the producer's latency.
-    pub advance: i32,
-    pub via: Via,
-    /// The register as the consumer names it, or "memory".
-    pub name: String,
-    /// For a register, its position among the producer's writes, and whether it is part of the consumer's address.
-    pub result: Option<usize>,
-    pub is_address: bool,
-    /// Whether `delay` includes a cache miss of the producer.
-    pub missed: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Via {
-    Register,
-    /// The consumer replaces only a part of the register, or waits as if it did.
-    Merge,
-    /// The producer stores all the bytes that the consumer loads.
-    Forwarding,
-    /// It stores only some of them.
-    Overlap,
-    Barrier,
 }
 
 impl Program {
@@ -202,11 +166,36 @@ impl Program {
     pub fn line(&self, index: usize) -> u32 {
         self.operations[index].instruction.span.line
     }
+
+    pub fn line_of(&self, row: Row) -> u32 {
+        self.line(self.index(row))
+    }
+
+    /// The dependences that hold for a row, each with its number and its producer's row.
+    pub fn dependences_of(&self, row: Row) -> impl Iterator<Item = (u16, &Dependence, Row)> {
+        let all = (0..).zip(&self.operation(row).dependences);
+        all.filter(move |(_, dependence)| dependence.rows.contains(&row))
+            .map(move |(number, dependence)| (number, dependence, row - dependence.distance))
+    }
+
+    /// The most cycles from an issue until every unit is let go of.
+    pub fn longest_hold(&self) -> u32 {
+        self.operations.iter().map(|operation| operation.class.held_for()).max().unwrap_or(0)
+    }
 }
 
 impl Operation {
     pub fn accesses_memory(&self) -> bool {
         self.instruction.meaning.accesses_memory()
+    }
+
+    pub fn transfers_control(&self) -> bool {
+        self.instruction.meaning.transfers_control()
+    }
+
+    /// The registers that it changes.
+    pub fn results<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = &'a Access> {
+        self.writes(model).map(|(_, access)| access)
     }
 
     /// What it takes of the reorder buffer. Even the widest fits, and even the emptiest needs a place.
@@ -228,7 +217,7 @@ impl Operation {
         &self.instruction.meaning.opcode
     }
 
-    /// The registers that it changes, each with its position among the writes.
+    /// Its results, each with its position among the writes.
     fn writes<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = (usize, &'a Access)> {
         let entries = self.instruction.meaning.writes.iter().enumerate();
         let accesses = entries.flat_map(|(position, entry)| entry.iter().map(move |access| (position, access)));
@@ -241,46 +230,12 @@ impl Operation {
         self.effects.accesses.is_empty() || terms.any(|(term, _)| *term == Term::Register(read.register))
     }
 
+    /// Whether a write makes a register a known sum of old values, as the update of a base does.
+    fn assigns(&self, write: &Access) -> bool {
+        self.effects.assignments.iter().any(|(register, _)| *register == write.register)
+    }
+
     fn note(&mut self, rule: Rule, text: impl Into<String>, source: &str) {
         self.applied.push(Applied { rule, text: text.into(), source: source.to_owned() });
-    }
-}
-
-impl Dependence {
-    /// One that holds for `consumer` whenever there is a producer `distance` rows before it, in a loop of `length`.
-    fn new(consumer: usize, distance: usize, length: usize, via: Via, name: &str) -> Self {
-        let iterations = distance.saturating_sub(consumer).div_ceil(length);
-        Self {
-            producer: consumer + iterations * length - distance,
-            distance: distance as u32,
-            iterations: iterations as u32,
-            rows: distance as Row..NO_ROW,
-            delay: 0,
-            advance: 0,
-            via,
-            name: name.to_owned(),
-            result: None,
-            is_address: false,
-            missed: false,
-        }
-    }
-
-    /// Whether it holds once the loop is under way.
-    pub fn lasts(&self) -> bool {
-        self.rows.end == NO_ROW
-    }
-
-    /// Whether the consumer's own load needs it.
-    pub fn feeds_load(&self) -> bool {
-        self.is_address || matches!(self.via, Via::Forwarding | Via::Overlap)
-    }
-
-    /// The cause of a wait for this, the operation's dependence number `dependence`.
-    pub fn cause(&self, dependence: u16) -> Cause {
-        match self.via {
-            Via::Barrier => Cause::Barrier,
-            _ if self.missed => Cause::CacheMiss { dependence },
-            _ => Cause::Operand { dependence },
-        }
     }
 }

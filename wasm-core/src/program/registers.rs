@@ -118,9 +118,9 @@ fn false_dependence<'a>(operation: &Operation, model: &'a Model) -> Option<&'a s
 
 fn updates_base(operation: &Operation, write: &Access, model: &Model) -> bool {
     let meaning = &operation.instruction.meaning;
-    let is_assigned = || operation.effects.assignments.iter().any(|(register, _)| *register == write.register);
+
     let has_rule = model.parameters.is_out_of_order() && !model.rules.address_updates.is_empty();
-    has_rule && meaning.stores && !meaning.loads && is_assigned()
+    has_rule && meaning.stores && !meaning.loads && operation.assigns(write)
 }
 
 fn claims(operation: &Operation, model: &Model) -> Vec<Claim> {

@@ -10,7 +10,7 @@ use crate::assembly::listing::Instruction;
 use crate::assembly::table::{Access, missing_features};
 use crate::assume::{Rule, Switches};
 use crate::diagnostic::{Diagnostic, Fix};
-use crate::effects::{self};
+use crate::effects;
 use crate::model::{Class, Figure, Figures, Model, Target, Write};
 use crate::trace::NO_ROW;
 
@@ -23,7 +23,7 @@ pub fn operation(
     switches: &Switches,
 ) -> Result<Operation, Diagnostic> {
     let instruction = all[index];
-    let (meaning, mnemonic) = (&instruction.meaning, instruction.text.split(' ').next().unwrap_or_default());
+    let (meaning, mnemonic) = (&instruction.meaning, instruction.first_word());
     let missing = missing_features(&meaning.features, &model.parameters.unsupported_features);
     if !missing.is_empty() && (model.isa != Isa::X86 || switches.apply(Rule::MissingExtensions)) {
         let features = missing.iter().map(|any| any.to_uppercase().replace('/', " or ")).join(" and ");
@@ -114,9 +114,7 @@ fn overrule(operation: &mut Operation, model: &Model) {
 
 /// An access that steps its base register does that in a cycle, whenever its data arrives.
 fn hasten_base_update(operation: &mut Operation) {
-    let is_stepped = |write: &Access| {
-        operation.is_address(write) && operation.effects.assignments.iter().any(|(base, _)| *base == write.register)
-    };
+    let is_stepped = |write: &Access| operation.is_address(write) && operation.assigns(write);
     let result = |entry: &Vec<Access>| {
         let latency = operation.class.latency;
         Write { latency: if entry.iter().any(is_stepped) { latency.min(1) } else { latency }, bypass: None }

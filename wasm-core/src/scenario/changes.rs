@@ -2,10 +2,10 @@
 
 use super::Scenario;
 use crate::assembly::table::Table;
-use crate::assume::{self, Rule, Switches};
+use crate::assume::{Rule, Switches};
 use crate::diagnostic::{Diagnostic, Fix, meant};
 use crate::limits;
-use crate::model::settings::words;
+use crate::model::settings::{truth, words};
 use crate::model::{Key, Model};
 
 impl Scenario {
@@ -22,7 +22,7 @@ impl Scenario {
                 break;
             }
             let outcome = match (Rule::named(key), Key::parse(key)) {
-                (Some(rule), _) => assume::truth(key, value).map(|on| switches = switches.with(rule, on)),
+                (Some(rule), _) => truth(key, value).map(|on| switches = switches.with(rule, on)),
                 (_, Some(Key::Instruction(name, _))) => {
                     table.check_instruction(name).and_then(|()| model.set(key, value))
                 }

@@ -4,6 +4,7 @@
 
 mod any_model;
 mod changes;
+pub(crate) mod source;
 
 use std::collections::BTreeMap;
 

@@ -121,7 +121,7 @@ impl Model {
     }
 
     /// Refuses a file's convention or rule that its engine would not follow.
-    pub(super) fn check_conventions(&self) -> Result<(), Diagnostic> {
+    pub(crate) fn check_conventions(&self) -> Result<(), Diagnostic> {
         // Its engines time every instruction on one unit.
         let rules = &self.rules;
         let sparing = [
@@ -143,6 +143,11 @@ impl Model {
 }
 
 impl Conventions {
+    /// Whether results go to EX from this pipeline register.
+    pub(crate) fn forwards(&self, path: Forwarding) -> bool {
+        [Forwarding::On, path].contains(&self.forwarding)
+    }
+
     /// Cycles from a result's write to its first use.
     pub(super) fn use_delay(&self) -> u32 {
         (!self.same_cycle_use).into()

@@ -1,24 +1,18 @@
 //! The textbook engines' waits, in the books' words.
 
 use super::five_stage::resolving_stage;
-use super::program::{results, unit_use};
+use super::program::{destination, unit_use};
 use super::{BranchStage, Branches, Engine, Forwarding, tomasulo};
 use crate::analysis::words;
 use crate::model::Model;
-use crate::program::{Operation, Program, Via};
+use crate::program::{Program, Via};
 use crate::trace::{Cause, Hazard, Row, Wait};
-
-/// As the source names it.
-fn destination(operation: &Operation, model: &Model) -> String {
-    let mut writes = operation.instruction.meaning.outputs();
-    let first = results(operation, model).next();
-    writes.find(|write| Some(write.register) == first).map_or_else(String::new, |write| write.name.clone())
-}
 
 /// What follows "waits 2 cycles", where the other engines' words do not fit. `other` names the blocker.
 pub fn reason(model: &Model, program: &Program, row: Row, wait: Wait, other: &str) -> Option<String> {
     let (engine, conventions) = (model.engine?, &model.conventions);
     let (operation, blocker) = (program.operation(row), program.operation(wait.blocker));
+    let written = destination(operation, model).map_or("", |write| &write.name);
     Some(match wait.cause {
         Cause::Operand { dependence } => {
             let dependence =
@@ -64,15 +58,8 @@ pub fn reason(model: &Model, program: &Program, row: Row, wait: Wait, other: &st
             Hazard::Behind => format!("behind {other}, which is held up"),
             Hazard::Target => format!("to be fetched until ID has worked out the target of {other} (control)"),
             Hazard::Branch => format!("for the branch at {other}, since nothing can be undone (control)"),
-            Hazard::WriteAfterWrite => {
-                format!("so that {} is first written by {other} (WAW)", destination(operation, model))
-            }
-            Hazard::WriteAfterRead => {
-                format!(
-                    "to write {}, whose old value is yet to be read by {other} (WAR)",
-                    destination(operation, model)
-                )
-            }
+            Hazard::WriteAfterWrite => format!("so that {written} is first written by {other} (WAW)"),
+            Hazard::WriteAfterRead => format!("to write {written}, whose old value is yet to be read by {other} (WAR)"),
             Hazard::WritePort => format!("so as not to reach WB together with {other} (structural)"),
             Hazard::MemoryStage => format!("for MEM, taken by {other} (structural)"),
             Hazard::MemoryPort => format!("to be fetched while the one memory serves {other} (structural)"),

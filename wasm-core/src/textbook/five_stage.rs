@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::passage::{Bookings, Obstacle, Passage, Recent, Recorder, Units, obstacle_if};
-use super::program::{is_late_data, is_transfer, results, unit_use};
+use super::bookings::{Bookings, Recent, Units};
+use super::passage::Passage;
+use super::program::{is_late_data, reads_nothing, results, unit_use};
+use super::recorder::{Obstacle, Recorder, obstacle_if};
 use super::{BranchStage, Branches, Conventions, Forwarding};
 use crate::assembly::syntax::Register;
 use crate::diagnostic::Diagnostic;
@@ -36,8 +38,7 @@ pub fn lengths(operation: &Operation) -> (u32, u32) {
 
 /// The stage at whose end the pipeline knows where a branch or a jump goes.
 pub fn resolving_stage(conventions: &Conventions, branch: &Operation) -> BranchStage {
-    let reads_nothing = branch.instruction.meaning.reads.iter().all(Vec::is_empty);
-    if conventions.early_jumps && reads_nothing { BranchStage::Id } else { conventions.branch_stage }
+    if conventions.early_jumps && reads_nothing(branch) { BranchStage::Id } else { conventions.branch_stage }
 }
 
 /// How `consumer`, if it enters EX in `cycle`, gets a result, and in which stage.
@@ -48,21 +49,21 @@ pub fn route(
     cycle: Cycle,
 ) -> Option<(Route, usize)> {
     let [.., memory, writeback] = passage.cycles;
-    let is_early = is_transfer(consumer) && conventions.branch_stage == BranchStage::Id;
+    let is_early = consumer.transfers_control() && conventions.branch_stage == BranchStage::Id;
     let (used, stage) = if is_early { (cycle - 1, DECODE) } else { (cycle, EXECUTE) };
-    let forwards = |path| [Forwarding::On, path].contains(&conventions.forwarding);
+
     if writeback + u32::from(!conventions.split_cycle) < cycle {
         Some((Route::Registers, DECODE))
-    } else if used == memory && !producer.instruction.meaning.loads && forwards(Forwarding::ExMem) {
+    } else if used == memory && !producer.instruction.meaning.loads && conventions.forwards(Forwarding::ExMem) {
         Some((Route::ExMem, stage))
     } else {
-        (used == writeback && forwards(Forwarding::MemWb)).then_some((Route::MemWb, stage))
+        (used == writeback && conventions.forwards(Forwarding::MemWb)).then_some((Route::MemWb, stage))
     }
 }
 
 /// Whether a store may enter EX in `cycle` without this operand, and have it forwarded to MEM.
 fn comes_later(model: &Model, store: &Operation, dependence: &Dependence, producer: &Passage, cycle: Cycle) -> bool {
-    let has_path = matches!(model.conventions.forwarding, Forwarding::On | Forwarding::MemWb);
+    let has_path = model.conventions.forwards(Forwarding::MemWb);
     has_path && is_late_data(model, store, dependence) && cycle < producer.cycles[WRITEBACK]
 }
 
@@ -100,7 +101,7 @@ impl Pipeline<'_> {
     fn pass(&mut self, row: Row, recorder: &mut Recorder) -> Result<(), Diagnostic> {
         let (operation, mut passage) = (self.program.operation(row), Passage::new(row));
         let (executing, accessing) = lengths(operation);
-        let earliest = (self.recent.before(row, self.width, FETCH) + 1).max(self.recent.before(row, 1, FETCH));
+        let earliest = self.recent.turn(row, self.width);
         let fetch = recorder.advance((row, &mut passage), FETCH, earliest, |cycle| self.before_fetch(row, cycle));
         let decode = recorder.advance((row, &mut passage), DECODE, fetch + 1, |cycle| {
             self.behind(row, self.width, EXECUTE, cycle).or_else(|| self.behind(row, 1, DECODE, cycle))
@@ -170,13 +171,6 @@ impl Pipeline<'_> {
         obstacle_if(cycle < known, if is_stalled { Cause::Hazard(Hazard::Behind) } else { cause }, branch, EXECUTE)
     }
 
-    /// Each with its number and its producer's row.
-    fn dependences(&self, row: Row) -> impl Iterator<Item = (u16, &Dependence, Row)> {
-        let all = (0..).zip(&self.program.operation(row).dependences);
-        all.filter(move |(_, dependence)| dependence.rows.contains(&row))
-            .map(move |(index, dependence)| (index, dependence, row - dependence.distance))
-    }
-
     fn route(&self, producer: Row, row: Row, cycle: Cycle) -> Option<(Route, usize)> {
         let source = (self.program.operation(producer), self.recent.get(producer));
         route(&self.model.conventions, source, self.program.operation(row), cycle)
@@ -194,7 +188,7 @@ impl Pipeline<'_> {
             _ => self.recent.get(*producer).cycles[MEMORY] >= memory,
         };
         let operand = || {
-            let missing = self.dependences(row).filter(is_missing);
+            let missing = self.program.dependences_of(row).filter(is_missing);
             let (index, dependence, producer) =
                 missing.max_by_key(|(.., at)| self.recent.get(*at).cycles[WRITEBACK])?;
             obstacle_if(true, dependence.cause(index), producer, EXECUTE)
@@ -222,7 +216,7 @@ impl Pipeline<'_> {
 
     fn before_memory(&self, row: Row, execute: Cycle, cycle: Cycle) -> Option<Obstacle> {
         let operation = self.program.operation(row);
-        let data = self.dependences(row).find_map(|(index, dependence, producer)| {
+        let data = self.program.dependences_of(row).find_map(|(index, dependence, producer)| {
             let source = self.recent.get(producer);
             let is_due = comes_later(self.model, operation, dependence, source, execute)
                 && self.route(producer, row, execute).is_none();

@@ -2,28 +2,29 @@
 //!
 //! As in the books, their first cycle is cycle 1.
 
+mod bookings;
 mod conventions;
 pub(crate) mod explain;
 pub mod five_stage;
 mod passage;
 mod prediction;
 pub(crate) mod program;
+mod recorder;
 pub mod scoreboard;
-mod source;
+
 pub mod tomasulo;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use conventions::{BranchStage, Branches, Conventions, Forwarding};
+pub use conventions::{BranchStage, Branches, Conventions, Forwarding, Xlen};
 pub use passage::{Book, BookStage, Origin, Passage};
-pub(crate) use source::{Source, read};
 
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::program::Program;
 use crate::trace::{Row, Trace};
-use passage::Recorder;
+use recorder::Recorder;
 
 /// What runs a model whose file names an `engine`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Branches;
-use super::program::is_transfer;
+use super::program::reads_nothing;
 use crate::model::Model;
 use crate::program::Operation;
 
@@ -29,17 +29,18 @@ impl History {
 /// A loop that is not executed takes its jumps and its last branch and no other, and predictors have learnt that.
 pub fn predict(operations: &mut [Operation], model: &Model) {
     let slots = model.conventions.delay_slots as usize;
-    let closing = operations.iter().rposition(is_transfer).filter(|at| at + slots + 1 >= operations.len());
+    let closing =
+        operations.iter().rposition(Operation::transfers_control).filter(|at| at + slots + 1 >= operations.len());
     let mut histories: HashMap<usize, History> = HashMap::new();
     for index in 0..operations.len() {
         let target = operations.get(index + slots + 1).and_then(|next| Some(next.instruction.context.executed?.index));
         let operation = &mut operations[index];
-        if !is_transfer(operation) {
+        if !operation.transfers_control() {
             continue;
         }
         let (meaning, step) = (&operation.instruction.meaning, operation.instruction.context.executed);
         let (is_conditional, closes) = (meaning.branches && meaning.falls_through, closing == Some(index));
-        let is_direct = is_conditional || meaning.reads.iter().all(Vec::is_empty);
+        let is_direct = is_conditional || reads_nothing(operation);
         let (taken, backward) = step.map_or((closes || !is_conditional, closes), |step| (step.taken, step.backward));
         let mut learn = |top| {
             step.is_none_or(|step| histories.entry(step.index).or_default().learn(top, is_conditional, taken, target))

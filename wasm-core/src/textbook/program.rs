@@ -16,17 +16,17 @@ pub fn unit_use(operation: &Operation) -> Use {
 }
 
 pub fn results<'a>(operation: &'a Operation, model: &'a Model) -> impl Iterator<Item = Register> {
-    let writes = operation.instruction.meaning.outputs();
-    writes.map(|write| write.register).filter(|register| !model.isa.is_constant(*register))
+    operation.results(model).map(|write| write.register)
 }
 
-pub fn operands(operation: &Operation) -> impl Iterator<Item = &Access> {
-    operation.instruction.meaning.inputs()
+/// Its first result. One that has none needs no bus.
+pub fn destination<'a>(operation: &'a Operation, model: &'a Model) -> Option<&'a Access> {
+    operation.results(model).next()
 }
 
-/// A branch, a jump, a call or a return.
-pub fn is_transfer(operation: &Operation) -> bool {
-    operation.instruction.meaning.transfers_control()
+/// Of jumps, those to a label.
+pub fn reads_nothing(operation: &Operation) -> bool {
+    operation.instruction.meaning.inputs().next().is_none()
 }
 
 /// Whether this is the value that a store writes, and the store can start without it.
@@ -74,7 +74,7 @@ pub fn shape(mut operation: Operation, model: &Model) -> Result<Operation, Diagn
 fn five_stage_delay(model: &Model, producer: &Operation, consumer: &Operation, dependence: &Dependence) -> u32 {
     let (executing, accessing) = lengths(producer);
     let passage = Passage { cycles: [0, 0, 0, executing, executing + accessing], ..Passage::default() };
-    let has_path = matches!(model.conventions.forwarding, Forwarding::On | Forwarding::MemWb);
+    let has_path = model.conventions.forwards(Forwarding::MemWb);
     match dependence.via {
         Via::Register if has_path && is_late_data(model, consumer, dependence) => executing + accessing - 1,
         Via::Register | Via::Merge => (1..)

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::passage::{Bookings, Obstacle, Passage, Recent, Recorder, Units, obstacle_if};
-use super::program::{is_transfer, operands, results, unit_use};
+use super::bookings::{Bookings, Recent, Units};
+use super::passage::Passage;
+use super::program::{destination, results, unit_use};
+use super::recorder::{Obstacle, Recorder, obstacle_if};
 use crate::assembly::syntax::Register;
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
@@ -50,8 +52,7 @@ pub(super) fn run(model: &Model, program: &Program, rows: Row, recorder: &mut Re
 impl Scoreboard<'_> {
     fn pass(&mut self, row: Row, recorder: &mut Recorder) -> Result<(), Diagnostic> {
         let (model, operation, mut passage) = (self.model, self.program.operation(row), Passage::new(row));
-        let before = |distance| self.recent.before(row, distance, ISSUE);
-        let earliest = (before(model.parameters.issue_width) + 1).max(before(1));
+        let earliest = self.recent.turn(row, model.parameters.issue_width);
         let issue = recorder.advance((row, &mut passage), ISSUE, earliest, |cycle| self.before_issue(row, cycle));
         let read = recorder.advance((row, &mut passage), READ, issue + 1, |cycle| self.before_read(row, cycle));
         let complete = read + operation.latency.max(1);
@@ -63,15 +64,15 @@ impl Scoreboard<'_> {
         self.units.take(passage.unit, row, free);
         recorder.hold(row, passage.unit, free - issue);
         self.buses.forget_before(issue);
-        if results(operation, model).next().is_some() {
+        if destination(operation, model).is_some() {
             self.buses.book(write..write + 1, row);
         }
         self.writes.extend(results(operation, model).map(|register| (register, (write, row))));
-        for register in operands(operation).map(|operand| operand.register) {
+        for register in operation.instruction.meaning.inputs().map(|operand| operand.register) {
             let latest = self.reads.entry(register).or_default();
             *latest = (read, row).max(*latest);
         }
-        if is_transfer(operation) {
+        if operation.transfers_control() {
             self.branch = self.branch.max((complete, row));
         }
         if operation.accesses_memory() {
@@ -99,14 +100,11 @@ impl Scoreboard<'_> {
     }
 
     fn before_read(&self, row: Row, cycle: Cycle) -> Option<Obstacle> {
-        let all = (0..).zip(&self.program.operation(row).dependences);
-        let last = all
-            .filter(|(_, dependence)| dependence.rows.contains(&row))
-            .map(|(index, dependence)| (self.recent.before(row, dependence.distance, WRITE), index, dependence))
-            .max_by_key(|(written, ..)| *written);
-        let operand = last.and_then(|(written, index, dependence)| {
-            let is_pending = cycle < written + self.model.conventions.use_delay();
-            obstacle_if(is_pending, dependence.cause(index), row - dependence.distance, WRITE)
+        let written = |producer: Row| self.recent.get(producer).cycles[WRITE];
+        let last = self.program.dependences_of(row).max_by_key(|(.., producer)| written(*producer));
+        let operand = last.and_then(|(index, dependence, producer)| {
+            let is_pending = cycle < written(producer) + self.model.conventions.use_delay();
+            obstacle_if(is_pending, dependence.cause(index), producer, WRITE)
         });
         operand.or(obstacle_if(cycle <= self.branch.0, Cause::Hazard(Hazard::Branch), self.branch.1, COMPLETE))
     }
@@ -118,7 +116,7 @@ impl Scoreboard<'_> {
             .and_then(|(read, reader)| obstacle_if(cycle <= read, Cause::Hazard(Hazard::WriteAfterRead), reader, READ));
         let passes_access = operation.instruction.meaning.stores && cycle <= self.access.0;
         reader.or(obstacle_if(passes_access, Cause::MemoryOrder, self.access.1, WRITE)).or_else(|| {
-            let needs_bus = buses > 0 && results(operation, self.model).next().is_some();
+            let needs_bus = buses > 0 && destination(operation, self.model).is_some();
             obstacle_if(needs_bus, Cause::Hazard(Hazard::ResultBus), self.buses.full(cycle..cycle + 1, buses)?, WRITE)
         })
     }

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 
 use super::Branches;
-use super::passage::{Obstacle, Passage, Recorder, Units, obstacle_if};
-use super::program::{is_late_data, is_transfer, results, unit_use};
+use super::bookings::Units;
+use super::passage::Passage;
+use super::program::{destination, is_late_data, unit_use};
+use super::recorder::{Obstacle, Recorder, obstacle_if};
 use crate::diagnostic::Diagnostic;
 use crate::limits::TOMASULO_ENTRIES;
 use crate::model::{Model, Resource};
@@ -143,26 +145,23 @@ impl<'a> Core<'a> {
 
     /// The operands that it needs to write, if `late`, or else those that it needs to start.
     fn operand(&self, row: Row, late: bool) -> Option<Obstacle> {
-        let operation = self.operation(row);
-        let all = (0..).zip(&operation.dependences).filter(|(_, dependence)| dependence.rows.contains(&row));
-        all.filter(|(_, dependence)| is_late_data(self.model, operation, dependence) == late).find_map(
-            |(index, dependence)| {
-                let (step, delay) = match dependence.via {
-                    Via::Register | Via::Merge => (WRITE, self.model.conventions.use_delay()),
-                    _ => (COMMIT, 1),
-                };
-                self.until(row - dependence.distance, step, delay, dependence.cause(index))
-            },
-        )
+        let (operation, all) = (self.operation(row), self.program.dependences_of(row));
+        let mut needed = all.filter(|(_, dependence, _)| is_late_data(self.model, operation, dependence) == late);
+        needed.find_map(|(index, dependence, producer)| {
+            let (step, delay) = match dependence.via {
+                Via::Register | Via::Merge => (WRITE, self.model.conventions.use_delay()),
+                _ => (COMMIT, 1),
+            };
+            self.until(producer, step, delay, dependence.cause(index))
+        })
     }
 
     /// Without execution, addresses are known to be the same only if their text and their base's producer are.
     fn share_address(&self, a: Row, b: Row) -> bool {
         let access = |row| self.operation(row).instruction.context.executed.and_then(|step| step.access);
         let address = |row: Row| {
-            let operation = self.operation(row);
-            let mut bases = operation.dependences.iter().filter(|base| base.is_address && base.rows.contains(&row));
-            Some((&operation.effects.accesses.first()?.address, bases.next().map(|base| row - base.distance)))
+            let base = self.program.dependences_of(row).find(|(_, dependence, _)| dependence.is_address);
+            Some((&self.operation(row).effects.accesses.first()?.address, base.map(|(.., producer)| producer)))
         };
         match (access(a), access(b)) {
             (Some(a), Some(b)) => a.overlaps(&b),
@@ -171,7 +170,7 @@ impl<'a> Core<'a> {
     }
 
     fn has_result(&self, row: Row) -> bool {
-        results(self.operation(row), self.model).next().is_some()
+        destination(self.operation(row), self.model).is_some()
     }
 
     fn write(&mut self) {
@@ -244,7 +243,7 @@ impl<'a> Core<'a> {
                     passage.cycles[COMPLETE] = passage.finished - 1;
                 }
             }
-            branch = (is_transfer(operation) && !conventions.reorder_buffer).then_some(row).or(branch);
+            branch = (operation.transfers_control() && !conventions.reorder_buffer).then_some(row).or(branch);
             access = (operation.accesses_memory() && conventions.ordered_addresses).then_some(row).or(access);
         }
     }

@@ -127,6 +127,10 @@ impl Trace {
         self.waits.of(row)
     }
 
+    pub fn wait_at(&self, row: Row, cycle: Cycle) -> Option<Wait> {
+        self.waits(row).find(|wait| (wait.start..wait.end).contains(&cycle))
+    }
+
     /// The cycle in which `row` is next in line: instructions reach the issue point in order.
     pub fn arrived(&self, row: Row) -> Cycle {
         row.checked_sub(1).map_or(0, |previous| self.dispatched[previous as usize])
@@ -141,6 +145,19 @@ impl Trace {
     pub fn holds_from(&self, cycles: std::ops::Range<Cycle>) -> &[Hold] {
         let before = |cycle| self.holds.partition_point(|hold| self.issued[hold.row as usize] < cycle);
         &self.holds[before(cycles.start)..before(cycles.end.max(cycles.start))]
+    }
+
+    /// Those that last into `cycles`, if none ends more than `longest` cycles after its issue.
+    pub fn holds_in(&self, cycles: std::ops::Range<Cycle>, longest: Cycle) -> impl Iterator<Item = &Hold> {
+        self.holds_from(cycles.start.saturating_sub(longest)..cycles.end).iter().filter(move |hold| {
+            let held = self.hold_cycles(hold);
+            held.end > cycles.start && held.start < cycles.end
+        })
+    }
+
+    pub fn holds_of(&self, row: Row) -> impl Iterator<Item = &Hold> {
+        let issued = self.issued[row as usize];
+        self.holds_from(issued..issued + 1).iter().filter(move |hold| hold.row == row)
     }
 
     /// The rows that pass the issue point in `cycles`.

@@ -105,7 +105,7 @@ impl Viewer {
     pub fn machine(&self) -> Machine {
         let model = &self.job.model;
         let unit = |unit: usize| {
-            let kind = model.resource(model.units[unit].resource);
+            let kind = model.kind_of(unit);
             MachineUnit { name: model.units[unit].name.clone(), kind: kind.name.clone(), roles: kind.roles.clone() }
         };
         Machine {
@@ -136,7 +136,7 @@ impl Viewer {
         let alive = self.rows_alive_in(now.clone());
         let upcoming = (alive.end..trace.rows()).take(UPCOMING).collect_vec();
         let stall = upcoming.first().and_then(|row| {
-            let wait = trace.waits(*row).find(|wait| (wait.start..wait.end).contains(&cycle))?;
+            let wait = trace.wait_at(*row, cycle)?;
             let (text, reorder_buffer_full) =
                 (explain::wait(model, program, *row, wait), wait.cause == Cause::ReorderBuffer);
             Some(Stall { cause: wait.cause.kind(), text, reorder_buffer_full })
@@ -170,16 +170,15 @@ impl Viewer {
         let (trace, at) = (&self.run.trace, row as usize);
         let (issued, executed) = (trace.issued[at], trace.executed[at]);
         if cycle < issued {
-            let wait = trace.waits(row).find(|wait| (wait.start..wait.end).contains(&cycle));
+            let wait = trace.wait_at(row, cycle);
             wait.map_or(Phase::Dispatched, |wait| Phase::Waiting { cause: wait.cause.kind() })
         } else if cycle < executed {
-            let holds = trace.holds_from(issued..issued + 1).iter().filter(|hold| hold.row == row);
             // It is drawn in the stage that it has reached; of several, in the longest.
             let rank = |hold: &&Hold| {
                 let held = trace.hold_cycles(hold);
                 (held.start > cycle, Reverse(held.end.min(cycle + 1)), Reverse(hold.cycles))
             };
-            let holds = holds.sorted_by_key(rank).enumerate();
+            let holds = trace.holds_of(row).sorted_by_key(rank).enumerate();
             let shown = holds.filter(|(rank, hold)| *rank == 0 || trace.hold_cycles(hold).contains(&cycle));
             let units =
                 shown.filter_map(|(_, hold)| order.iter().position(|unit| *unit == usize::from(hold.unit))).collect();

@@ -1,9 +1,11 @@
 //! Windows onto a run, in the shape that a page draws. A trace never leaves the core whole.
 
 pub mod book;
+pub(crate) mod buckets;
 mod comparison;
 mod inspect;
 mod machine;
+mod narrator;
 pub(crate) mod occupancy;
 pub(crate) mod recording;
 mod summary;
@@ -18,8 +20,9 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use comparison::Comparing;
-pub use inspect::{ChainLink, Inspection};
+pub use inspect::Inspection;
 pub use machine::{Machine, MachineState};
+pub use narrator::{ChainLink, Narrator};
 pub use occupancy::Lane;
 
 use crate::assembly::regions::Region;
@@ -75,11 +78,10 @@ struct SlotsTaken {
 }
 
 impl Viewer {
-    /// Runs the Scenario's region with a full trace; if the source has no such region, its longest.
+    /// Runs the shown region with a full trace.
     pub fn new(scenario: &Scenario, model: Model, table: &Table) -> Result<Self, Vec<Diagnostic>> {
         let job = Job::new(scenario, model, table)?;
-        let named = scenario.region.as_ref().and_then(|name| job.region(name).ok());
-        let region = named.unwrap_or_else(|| job.longest_region().clone());
+        let region = job.shown_region(scenario);
         let run = job.simulate(&region, scenario.iterations)?;
         let (trace, model) = (&run.trace, &job.model);
         let (longest_hold, used_kinds) = trace.holds.iter().fold((0, 0), |(longest, kinds), hold| {
@@ -147,11 +149,7 @@ impl Viewer {
     }
 
     fn holds_in(&self, cycles: Range<Cycle>) -> impl Iterator<Item = &Hold> {
-        let begun = self.run.trace.holds_from(cycles.start.saturating_sub(self.longest_hold)..cycles.end);
-        begun.iter().filter(move |hold| {
-            let held = self.run.trace.hold_cycles(hold);
-            held.end > cycles.start && held.start < cycles.end
-        })
+        self.run.trace.holds_in(cycles, self.longest_hold)
     }
 
     /// A wide instruction's micro-ops spill into the cycles after its dispatch.
@@ -187,7 +185,7 @@ impl Viewer {
     /// The units, with those of one role together and those of none last.
     fn units_in_order(&self) -> impl Iterator<Item = usize> {
         let model = &self.job.model;
-        let role = |unit: &usize| model.resource(model.units[*unit].resource).roles.first();
+        let role = |unit: &usize| model.kind_of(*unit).roles.first();
         let roles = (0..model.units.len()).map(|unit| role(&unit)).collect_vec();
         (0..roles.len())
             .sorted_by_key(|unit| (role(unit).is_none(), roles.iter().position(|first| *first == role(unit))))

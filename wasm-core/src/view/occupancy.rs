@@ -1,13 +1,13 @@
 //! How full each unit and buffer is over time.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::Viewer;
-use crate::model::{ResourceId, Unit};
+
+use super::buckets::Buckets;
+use crate::model::{Model, ResourceId, Unit};
 use crate::textbook::{Engine, tomasulo};
 use crate::trace::Cycle;
 
@@ -30,45 +30,14 @@ pub struct Lane {
     resource: ResourceId,
 }
 
-/// Sums spans of cycles into buckets, in a time that does not depend on the spans' lengths.
-pub(crate) struct Buckets {
-    pub cycles: Range<Cycle>,
-    size: Cycle,
-    /// How the sum changes from each bucket to the next.
-    steps: Vec<f64>,
-}
-
 impl Lane {
     pub(crate) fn new(kind: LaneKind, name: &str, capacity: u32) -> Self {
         Self { kind, name: name.to_owned(), roles: Vec::new(), capacity, resource: 0 }
     }
-}
 
-impl Buckets {
-    pub fn new(first: Cycle, count: u32, size: Cycle) -> Self {
-        let size = size.max(1);
-        Self {
-            cycles: first..first.saturating_add(count.saturating_mul(size)),
-            size,
-            steps: vec![0.0; count as usize + 2],
-        }
-    }
-
-    pub fn add(&mut self, span: Range<Cycle>, amount: u32) {
-        for (edge, sign) in [(span.start, 1.0), (span.end.max(span.start), -1.0)] {
-            let offset = edge.clamp(self.cycles.start, self.cycles.end) - self.cycles.start;
-            let (bucket, late) = ((offset / self.size) as usize, f64::from(offset % self.size) / f64::from(self.size));
-            self.steps[bucket] += sign * f64::from(amount) * (1.0 - late);
-            self.steps[bucket + 1] += sign * f64::from(amount) * late;
-        }
-    }
-
-    pub fn averages(&self) -> Vec<f32> {
-        let running = |sum: &mut f64, step: &f64| {
-            *sum += step;
-            Some(*sum as f32)
-        };
-        self.steps[..self.steps.len() - 2].iter().scan(0.0, running).collect()
+    pub(crate) fn of_units(model: &Model, resource: ResourceId) -> Self {
+        let kind = model.resource(resource);
+        Self { roles: kind.roles.clone(), resource, ..Self::new(LaneKind::Unit, &kind.name, kind.units.count_ones()) }
     }
 }
 
@@ -94,11 +63,7 @@ impl Viewer {
             {
                 continue;
             }
-            lanes.push(Lane {
-                roles: kind.roles.clone(),
-                resource: id,
-                ..Lane::new(LaneKind::Unit, &kind.name, kind.units.count_ones())
-            });
+            lanes.push(Lane::of_units(model, id));
         }
         let queue = if model.engine.is_some() { "stations" } else { "queue" };
         if parameters.is_out_of_order() {

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::Viewer;
-use crate::analysis::explain;
+use super::warps::Warps;
 use crate::assembly::regions::WHOLE_TEXT;
 use crate::diagnostic::Diagnostic;
-use crate::export::recording::{Heading, Instance, Recording, Stall};
+use crate::export::recording::{Heading, Instance, Recording};
 use crate::export::{self, Format, Window};
 use crate::model::UnitId;
 use crate::program::{Program, Via};
@@ -29,10 +29,8 @@ impl Viewer {
 
 /// The rows whose results a row of one thread reads.
 pub(crate) fn producers(program: &Program, row: Row) -> impl Iterator<Item = Row> {
-    let dependences = program.operation(row).dependences.iter();
-    let holding =
-        dependences.filter(move |dependence| dependence.via != Via::Barrier && dependence.rows.contains(&row));
-    holding.filter_map(move |dependence| row.checked_sub(dependence.distance)).unique()
+    let values = program.dependences_of(row).filter(|(_, dependence, _)| dependence.via != Via::Barrier);
+    values.map(|(.., producer)| producer).unique()
 }
 
 impl Recording for Viewer {
@@ -58,16 +56,14 @@ impl Recording for Viewer {
 
     fn instance(&self, row: Row) -> Instance {
         let (program, trace) = (&self.run.program, &self.run.trace);
-        let stall = |wait| Stall::new(wait, wait.cause.kind(), explain::wait(&self.job.model, program, row, wait));
-        let stalls = trace.waits(row).map(stall).collect();
+
         let timed = match &trace.book {
-            Some(book) => Instance::by_the_book(book, row, stalls),
-            None => Instance::pipelined(trace, row, stalls),
+            Some(book) => Instance::by_the_book(self, book, row),
+            None => Instance::pipelined(self, trace, row),
         };
         Instance {
             iteration: (self.run.report.iterations > 1).then(|| program.iteration(row)),
-            line: program.line(program.index(row)),
-            text: program.operation(row).instruction.text.clone(),
+
             producers: producers(program, row).collect(),
             ..timed
         }

@@ -7,6 +7,7 @@ use crate::assembly::table::Table;
 use crate::model::Model;
 use crate::scenario::Scenario;
 use crate::view::Viewer;
+use crate::view::warps::Warps;
 
 #[wasm_bindgen(js_name = Model)]
 pub struct WasmModel(pub(super) Model);

@@ -5,6 +5,7 @@ use crate::gpu::job::{GpuJob, GpuRun};
 use crate::gpu::sweep::Sweep;
 use crate::gpu::view::{GpuSetup, GpuViewer};
 use crate::limits;
+use crate::view::warps::Warps;
 
 #[wasm_bindgen(js_name = GpuJob)]
 pub struct WasmJob(GpuJob);

@@ -2,6 +2,7 @@
 //!
 //! They have one trace, in which each wavefront's rows follow the previous one's.
 
+mod narrator;
 mod recording;
 mod report;
 mod view;
@@ -18,10 +19,8 @@ use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::program::Program;
 use crate::run::Run;
-use crate::trace::{Cause, CauseKind, Cycle, Row, Trace, Wait};
-
-pub const CAUSES: [CauseKind; 6] =
-    [CauseKind::Operand, CauseKind::Unit, CauseKind::Memory, CauseKind::Order, CauseKind::Width, CauseKind::Mispredict];
+use crate::trace::{Row, Trace};
+use crate::view::warps::Warps;
 
 /// A finished run of them.
 pub struct Wavefronts<'a> {
@@ -55,10 +54,6 @@ impl<'a> Wavefronts<'a> {
         Some(Self { model, program: &run.program, trace: run.shared.as_ref().filter(|trace| trace.rows() > 0)? })
     }
 
-    pub fn count(&self) -> usize {
-        self.model.parameters.wavefronts as usize
-    }
-
     fn length(&self) -> Row {
         self.trace.rows() / self.count() as Row
     }
@@ -70,30 +65,5 @@ impl<'a> Wavefronts<'a> {
 
     pub(crate) fn wavefront(&self, row: Row) -> usize {
         (row / self.length()) as usize
-    }
-
-    fn issued(&self, row: Row) -> Cycle {
-        self.trace.issued[row as usize]
-    }
-
-    fn line(&self, row: Row) -> u32 {
-        self.program.line(self.program.index(row))
-    }
-
-    /// From the latest back, without the cycle in which the wavefront issued the row before.
-    fn waits(&self, row: Row) -> impl Iterator<Item = Wait> {
-        let free = if row.is_multiple_of(self.length()) { 0 } else { self.issued(row - 1) + 1 };
-        self.trace
-            .waits(row)
-            .filter(move |wait| wait.end > free)
-            .map(move |wait| Wait { start: wait.start.max(free), ..wait })
-    }
-
-    fn kind(&self, wait: Wait) -> CauseKind {
-        match wait.cause {
-            Cause::Counter { .. } | Cause::CacheMiss { .. } => CauseKind::Memory,
-            Cause::Operand { .. } if self.program.operation(wait.blocker).accesses_memory() => CauseKind::Memory,
-            other => other.kind(),
-        }
     }
 }

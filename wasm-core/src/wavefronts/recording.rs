@@ -1,7 +1,7 @@
 //! The wavefronts' run, for export.
 
 use super::Wavefronts;
-use crate::export::recording::{Heading, Instance, Recording, Stall};
+use crate::export::recording::{Heading, Instance, Recording};
 use crate::model::UnitId;
 use crate::trace::{Row, Trace};
 use crate::view::recording::producers;
@@ -28,13 +28,12 @@ impl Recording for Shared<'_> {
 
     fn instance(&self, row: Row) -> Instance {
         let (waves, own) = (&self.waves, row % self.waves.length());
-        let stalls = waves.waits(row).map(|wait| Stall::new(wait, waves.kind(wait), waves.explain(row, wait)));
+
         Instance {
             iteration: Some(waves.program.iteration(own)),
-            line: waves.line(row),
-            text: waves.program.operation(row).instruction.text.clone(),
+
             producers: producers(waves.program, own).map(|producer| row - own + producer).collect(),
-            ..Instance::of_thread(waves.trace, row, waves.wavefront(row) as u32, stalls.collect())
+            ..Instance::of_thread(waves, waves.trace, row)
         }
     }
 

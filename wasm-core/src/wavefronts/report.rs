@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{CAUSES, Wavefronts};
+use super::Wavefronts;
 use crate::analysis::{Analysis, Pressure, rounded, words};
 use crate::cpu;
 use crate::diagnostic::Diagnostic;
@@ -13,6 +13,8 @@ use crate::lists::Lists;
 use crate::model::Model;
 use crate::program::Program;
 use crate::trace::{CauseKind, Cycle, Row};
+use crate::view::Narrator;
+use crate::view::warps::Warps;
 
 /// Instructions of each wavefront to measure over.
 const SPAN: usize = 2_000;
@@ -92,7 +94,7 @@ pub fn measure(
         speedup: rounded(alone.cycles_per_iteration / pace),
         verdict: String::new(),
         issuing: per_iteration(issuing),
-        waits: CAUSES.into_iter().filter_map(total).collect(),
+        waits: Wavefronts::CAUSES.iter().copied().filter_map(total).collect(),
         units: alone.pressure.iter().filter(|unit| unit.cycles > 0.0).map(busy).collect(),
     };
     report.verdict = verdict(&report, model, alone);

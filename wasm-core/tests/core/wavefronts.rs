@@ -4,6 +4,7 @@ use itertools::Itertools;
 use pipescope_core::run::{Job, Run};
 use pipescope_core::scenario::Scenario;
 use pipescope_core::trace::{Cause, CauseKind};
+use pipescope_core::view::warps::Warps;
 use pipescope_core::wavefronts::Wavefronts;
 use proptest::prelude::*;
 

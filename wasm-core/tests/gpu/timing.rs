@@ -7,6 +7,7 @@ use pipescope_core::gpu::sweep::Sweep;
 use pipescope_core::gpu::view::GpuViewer;
 use pipescope_core::scenario::Scenario;
 use pipescope_core::trace::CauseKind;
+use pipescope_core::view::warps::Warps;
 use pipescope_models::{EXAMPLES, Example};
 
 use crate::{job, kernel, run, with};

@@ -49,7 +49,7 @@ fn token(cursor: &mut Cursor, definitions: &Definitions) -> Result<(), SyntaxErr
 fn register(cursor: &Cursor, definitions: &Definitions) -> Option<(TokenKind, usize)> {
     let (rest, word) = (cursor.rest(), cursor.word());
     let (written, element) = word.split_at(word.find('.').unwrap_or(word.len()));
-    let name = definitions.registers.get(written).map_or(written, String::as_str).to_ascii_lowercase();
+    let name = definitions.unaliased(written).to_ascii_lowercase();
     let named = names::operand_register(&name)?;
     let mut shape = format!("{}{}", named.class, element.to_ascii_lowercase());
     let mut length = word.len();

@@ -91,7 +91,7 @@ impl Lexer<'_> {
     }
 
     fn error(&self, span: Range<usize>, what: &str) -> SyntaxError {
-        SyntaxError { message: format!("`{}` {what}", &self.text[span.clone()]), span }
+        SyntaxError::about(self.text, span, what)
     }
 
     fn piece(&mut self, span: Range<usize>) -> Result<(), SyntaxError> {

@@ -50,7 +50,7 @@ fn token(cursor: &mut Cursor, mnemonic: &str, definitions: &Definitions) -> Resu
 }
 
 fn register(word: &str, definitions: &Definitions) -> Option<Register> {
-    names::operand_register(&definitions.registers.get(word).map_or(word, String::as_str).to_ascii_lowercase())
+    names::operand_register(&definitions.unaliased(word).to_ascii_lowercase())
 }
 
 pub fn register_token(register: Register) -> TokenKind {

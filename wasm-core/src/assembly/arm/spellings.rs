@@ -78,10 +78,7 @@ fn in_full(name: &str, tokens: &[Token]) -> Option<Vec<Token>> {
             ),
             _ => vec![token.clone()],
         };
-        return tokens
-            .iter()
-            .any(|token| token.kind == TokenKind::Punctuation('{'))
-            .then(|| tokens.iter().flat_map(halves).collect());
+        return tokens.iter().any(|token| token.is_mark('{')).then(|| tokens.iter().flat_map(halves).collect());
     }
     // GCC names only the first register of a pair, and a destination that is also the first source may stand once.
     let [first @ Token { kind: TokenKind::Register { register, .. }, .. }, _, rest @ ..] = tokens else { return None };

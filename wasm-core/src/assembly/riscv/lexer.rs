@@ -6,7 +6,7 @@ use super::names;
 use super::vector_type::VectorType;
 use crate::assembly::cursor::Cursor;
 use crate::assembly::expression::{self, is_symbol_char};
-use crate::assembly::syntax::{Definitions, Syntax, SyntaxError, Token, TokenKind};
+use crate::assembly::syntax::{Definitions, Syntax, SyntaxError, Token, TokenKind, trimmed};
 
 /// What may follow a `%`.
 const RELOCATIONS: [&str; 14] = [
@@ -52,11 +52,6 @@ pub fn parse(text: &str, definitions: &Definitions) -> Result<Syntax, SyntaxErro
     Ok(Syntax { mnemonic, mnemonic_span: 0..length, tokens })
 }
 
-fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
-    let start = span.end - text[span.clone()].trim_start().len();
-    start..start + text[span].trim().len()
-}
-
 /// Up to the next comma, looking past those in quotes and in the names that disassemblers print.
 fn operand_length(text: &str) -> usize {
     let (mut at, mut depth) = (0, 0);
@@ -92,18 +87,13 @@ impl Lexer<'_> {
         self.tokens.push(Token { kind, span });
     }
 
-    fn error(&self, span: Range<usize>, what: &str) -> SyntaxError {
-        match &self.text[span.clone()] {
-            "" => SyntaxError { span: 0..self.text.len(), message: "an operand is missing".to_owned() },
-            written => SyntaxError { message: format!("`{written}` {what}"), span },
-        }
-    }
-
     fn vector_type(&mut self, span: Range<usize>) -> Result<(), SyntaxError> {
         let written = &self.text[span.clone()];
         let number = || expression::evaluate(written, &self.definitions.constants).ok().flatten();
         let bits = VectorType::parse(written).map(VectorType::bits).or_else(number);
-        let bits = bits.ok_or_else(|| self.error(span.clone(), "is not a vector type such as `e32, m2, ta, ma`"))?;
+        let bits = bits.ok_or_else(|| {
+            SyntaxError::about(self.text, span.clone(), "is not a vector type such as `e32, m2, ta, ma`")
+        })?;
         self.push(TokenKind::Immediate(Some(bits)), span);
         Ok(())
     }
@@ -139,7 +129,7 @@ impl Lexer<'_> {
     }
 
     fn register(&self, written: &str) -> Option<TokenKind> {
-        let name = self.definitions.registers.get(written).map_or(written, String::as_str).to_ascii_lowercase();
+        let name = self.definitions.unaliased(written).to_ascii_lowercase();
         let (name, mask) = if name == "v0.t" { ("v0".to_owned(), Some("v0.t")) } else { (name, None) };
         let (register, class) = names::operand_register(&name)?;
         Some(TokenKind::Register { register, name, shape: mask.unwrap_or(class).to_owned() })
@@ -170,7 +160,8 @@ impl Lexer<'_> {
     fn value(&mut self, span: Range<usize>) -> Result<(), SyntaxError> {
         let written = &self.text[span.clone()];
         let kind = self.register(written).or_else(|| self.keyword(written)).or_else(|| self.expression(written));
-        let kind = kind.ok_or_else(|| self.error(span.clone(), "is not a register, a number or a label"))?;
+        let kind =
+            kind.ok_or_else(|| SyntaxError::about(self.text, span.clone(), "is not a register, a number or a label"))?;
         self.push(kind, span);
         Ok(())
     }

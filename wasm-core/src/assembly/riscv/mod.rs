@@ -117,7 +117,7 @@ fn mark_jump(instruction: &mut Instruction) {
     if !matches!(meaning.opcode.as_str(), "JAL" | "JALR") {
         return;
     }
-    let links = meaning.writes.concat().iter().any(|access| access.register != names::ZERO);
+    let links = meaning.outputs().any(|access| access.register != names::ZERO);
     (meaning.calls, meaning.branches, meaning.falls_through) = (links, !links, links);
     let last = instruction.syntax.tokens.last().filter(|_| meaning.branches);
     instruction.target = last.map(|token| instruction.raw[token.span.clone()].to_owned());

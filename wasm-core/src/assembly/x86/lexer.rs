@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::address::{self, Address, after_keyword, split_outside};
 use super::{mnemonics, names};
 use crate::assembly::expression::is_symbol_char;
-use crate::assembly::syntax::{Definitions, Register, Syntax, SyntaxError, Token, TokenKind};
+use crate::assembly::syntax::{Definitions, Register, Syntax, SyntaxError, Token, TokenKind, trimmed};
 
 /// In `Definitions::state`, if a directive has chosen the syntax.
 pub const INTEL: &str = "intel";
@@ -49,7 +49,7 @@ pub fn parse(text: &str, definitions: &Definitions) -> Result<Syntax, SyntaxErro
     let (prefixes, start) = prefixes(text);
     let end = text[start..].find(|c| !is_symbol_char(c) || c == '$').map_or(text.len(), |length| start + length);
     if end == start {
-        return Err(SyntaxError { span: 0..text.len(), message: format!("`{text}` is not an instruction") });
+        return Err(SyntaxError::no_mnemonic(text));
     }
     let mnemonic = text[start..end].to_ascii_lowercase();
     let intel = is_intel(text, definitions);
@@ -102,16 +102,11 @@ struct Lexer<'a> {
 }
 
 impl Lexer<'_> {
-    fn trimmed(&self, span: Range<usize>) -> Range<usize> {
-        let start = span.end - self.text[span.clone()].trim_start().len();
-        start..start + self.text[span].trim().len()
-    }
-
     fn operands(&mut self, start: usize) -> Result<Vec<Vec<Token>>, SyntaxError> {
-        let mut all = self.trimmed(start..self.text.len());
+        let mut all = trimmed(self.text, start..self.text.len());
         // A conditional compare's default flags change no timing.
         if self.text[all.clone()].starts_with("{dfv=") {
-            all = self.trimmed(self.text.find('}').map_or(all.start, |end| end + 1).max(all.start)..all.end);
+            all = trimmed(self.text, self.text.find('}').map_or(all.start, |end| end + 1).max(all.start)..all.end);
         }
         if all.is_empty() {
             return Ok(Vec::new());
@@ -119,7 +114,7 @@ impl Lexer<'_> {
         let mut operands = Vec::new();
         for (at, piece) in split_outside(&self.text[all.clone()], if self.jumps { "" } else { "," }) {
             let span = all.start + at + usize::from(piece.starts_with(','))..all.start + at + piece.len();
-            operands.push(self.decorated(self.trimmed(span))?);
+            operands.push(self.decorated(trimmed(self.text, span))?);
         }
         operands.retain(|tokens| !tokens.is_empty());
         Ok(operands)
@@ -128,13 +123,13 @@ impl Lexer<'_> {
     /// An operand and what follows it in braces.
     fn decorated(&mut self, mut span: Range<usize>) -> Result<Vec<Token>, SyntaxError> {
         if span.is_empty() {
-            return Err(SyntaxError { span: 0..self.text.len(), message: "an operand is missing".to_owned() });
+            return Err(SyntaxError::missing_operand(self.text));
         }
         let (mut masks, mut zeroing) = (Vec::new(), Vec::new());
         while let Some(open) =
             self.text[span.clone()].strip_suffix('}').and_then(|text| text.rfind('{')).filter(|_| !self.jumps)
         {
-            let inside = self.trimmed(span.start + open + 1..span.end - 1);
+            let inside = trimmed(self.text, span.start + open + 1..span.end - 1);
             let word = self.text[inside.clone()].to_ascii_lowercase();
             match names::operand(&word) {
                 Some(mask) => masks.extend(braced(register(mask, names::class(mask)), inside)),
@@ -143,7 +138,7 @@ impl Lexer<'_> {
                 None if word == "sae" => self.options.push(braced(TokenKind::Word(word), inside)),
                 None => drop(masks.splice(..0, braced(TokenKind::Word(word), inside))),
             }
-            span = self.trimmed(span.start..span.start + open);
+            span = trimmed(self.text, span.start..span.start + open);
         }
         let kinds = if span.is_empty() { Ok(Vec::new()) } else { self.operand(&self.text[span.clone()]) };
         let kinds = kinds.map_err(|message| SyntaxError { span: span.clone(), message })?;
@@ -153,7 +148,7 @@ impl Lexer<'_> {
     fn operand(&self, text: &str) -> Result<Vec<TokenKind>, String> {
         let constants = &self.definitions.constants;
         let (indirect, text) = text.strip_prefix('*').map_or((false, text), |rest| (true, rest.trim_start()));
-        let text = self.definitions.registers.get(text).map_or(text, String::as_str);
+        let text = self.definitions.unaliased(text);
         if let Some(found) = names::operand(text).filter(|_| self.intel || text.starts_with('%')) {
             return Ok(vec![register(found, names::class(found))]);
         }

@@ -44,8 +44,7 @@ pub fn of_cpu(scenario: &Scenario, original: &Model, table: &Table, search: &str
         scenario.set.retain(|key, _| keeps(key) && !Misses::owns(key) && errors.iter().all(|error| error.spares(key)));
         scenario.set.insert("CompleteModel".to_owned(), "false".to_owned());
         let job = Job::new(&scenario, original.clone(), table).ok()?;
-        let named = scenario.region.as_ref().and_then(|name| job.region(name).ok());
-        job.operations(named.as_ref().unwrap_or(job.longest_region())).ok()
+        job.operations(&job.shown_region(&scenario)).ok()
     };
     let is_stated = |key: &str| matches!(Key::parse(key), Some(Key::Instruction(..)));
     let before = operations(&|key| !is_stated(key));
@@ -233,7 +232,7 @@ impl Editor<'_> {
             has_grid: false,
             cells: vec![cell, None, None],
         };
-        let original = self.original.classes().iter().find(|original| original.name == *name).unwrap_or(class);
+        let original = self.original.class_named(name).unwrap_or(class);
         let results = original.results.iter().positions(|result| result.latency < original.latency);
         let results = results.map(|at| {
             part(format!("result {}", at + 1), "is ready after", "results", self.cell(Key::Result(name, at + 1)))

@@ -55,3 +55,10 @@ impl Memory {
         }
     }
 }
+
+/// The number that the first eight of `bytes` make, or fewer.
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    let (mut all, length) = ([0; 8], bytes.len().min(8));
+    all[..length].copy_from_slice(&bytes[..length]);
+    u64::from_le_bytes(all)
+}

@@ -149,10 +149,8 @@ impl GpuModel {
         rules.retain(|rule| !rule.quirk || assume.has(Quirk::UntimedOpcodes));
         let (back, memory) = (settings::back(&options, &front)?, settings::memory(&options)?);
         let mut not_modelled = options.unused();
-        for name in set
-            .keys()
-            .map(|name| options::canonical(name))
-            .filter(|name| not_modelled.iter().any(|unused| unused == name))
+        for name in
+            set.keys().map(|name| canonical(name)).filter(|name| not_modelled.iter().any(|unused| unused == name))
         {
             // GPGPU-Sim has hundreds of options, so only a near miss or a foreign name is surely a mistake.
             let meant = options.nearest(name);

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use crate::assembly::lines;
 use crate::diagnostic::{Diagnostic, Span, nearest};
 
-/// Older and misspelt names, with today's.
+/// The names of GPGPU-Sim's older configs, with today's.
 const RENAMED: [(&str, &str); 4] = [
     ("smem_latency", "gpgpu_smem_latency"),
     ("l1_latency", "gpgpu_l1_latency"),

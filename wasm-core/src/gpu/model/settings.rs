@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use serde::Serialize;
 use ts_rs::TS;
 
 use super::Class;
@@ -51,7 +50,7 @@ impl FromStr for Policy {
     }
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug)]
 pub struct Capacity {
     pub warps: u32,
     pub blocks: u32,

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use super::decode::decode;
 use super::flow::find_rejoins;
+use super::image::{Image, allot};
 use super::kernel::{Action, Function, Instruction, Kernel, Parameter, Pc};
-use super::scope::{Image, Scope, Symbol, allot};
+use super::scope::{Scope, Symbol};
 use super::syntax::{self, Item, Module, Operand, Statement, Variable};
 use crate::diagnostic::Diagnostic;
 use crate::limits;

@@ -4,6 +4,7 @@ mod convert;
 mod decode;
 pub mod float;
 mod flow;
+mod image;
 mod integer;
 pub mod kernel;
 mod link;

@@ -3,22 +3,21 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Activity, GpuViewer};
+use super::GpuViewer;
 use crate::assume::Quirk;
 use crate::gpu::execute::stack::Path;
 use crate::gpu::ptx::kernel::{FUNCTION_END, Mask, Pc, WARP_SIZE};
 use crate::gpu::ptx::types::Space;
 use crate::gpu::sm::access::{Accessor, Target};
-use crate::trace::{CauseKind, Cycle, Row, Wait};
-use crate::view::ChainLink;
-
-const LONGEST_CHAIN: usize = 10;
+use crate::trace::{CauseKind, Cycle, Row};
+use crate::view::warps::Warps;
+use crate::view::{ChainLink, Narrator};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct WarpInspection {
     pub warp: usize,
     pub block: [u32; 3],
-    pub warp_in_block: u32,
+
     pub cause: Option<CauseKind>,
     pub text: String,
     /// The instruction that it issues or waits to issue, by its index in the kernel.
@@ -56,16 +55,7 @@ pub struct LaneAccess {
 impl GpuViewer {
     pub fn inspect(&self, warp: usize, cycle: Cycle) -> Option<WarpInspection> {
         let (record, kernel, stay) = (self.record(), &self.run.job.kernel, self.stay(warp, cycle)?);
-        let (row, wait, text) = match self.activity(warp, cycle) {
-            Activity::Empty => return None,
-            Activity::Draining(row) => {
-                (row, None, "has run its last instruction, and retires once all are done".to_owned())
-            }
-            Activity::Issues(row) => {
-                (row, None, format!("issues line {}", kernel.line(record.origins[row as usize].pc)))
-            }
-            Activity::Waits(row, wait) => (row, Some(wait), self.explain(row, wait)),
-        };
+        let (row, wait, text) = self.doing(warp, cycle)?;
         let (at, origin) = (row as usize, record.origins[row as usize]);
         let alone = [Path { pc: origin.pc, mask: origin.active, rejoin: FUNCTION_END }];
         let line = |pc: Pc| (pc != FUNCTION_END).then(|| kernel.line(pc));
@@ -73,7 +63,7 @@ impl GpuViewer {
         Some(WarpInspection {
             warp,
             block: stay.block,
-            warp_in_block: stay.warp,
+
             cause: wait.map(|wait| wait.cause.kind()),
             text,
             index: origin.pc,
@@ -88,29 +78,6 @@ impl GpuViewer {
             accesses: self.accesses(row),
             chain: self.chain(row, wait),
         })
-    }
-
-    fn chain(&self, row: Row, wait: Option<Wait>) -> Vec<ChainLink> {
-        let record = self.record();
-        // Losing a turn to another warp says less than the wait before it.
-        let decisive = |row: Row| record.trace.waits(row).find(|wait| wait.cause.kind() != CauseKind::NotChosen);
-        let blocker =
-            |(_, wait): &(Row, Option<Wait>)| wait.map(|wait| wait.blocker).filter(|row| record.trace.keeps(*row));
-        let links = std::iter::successors(Some((row, wait.or_else(|| decisive(row)))), |link| {
-            blocker(link).map(|row| (row, decisive(row)))
-        });
-        let link = |(row, wait): (Row, Option<Wait>)| {
-            let origin = record.origins[row as usize];
-            ChainLink {
-                row: origin.warp.into(),
-                line: self.run.job.kernel.line(origin.pc),
-                place: format!("warp {}", origin.warp),
-                cycle: wait.map_or(record.trace.dispatched[row as usize], |wait| wait.end - 1),
-                cause: wait.map(|wait| wait.cause.kind()),
-                text: wait.map_or_else(|| "issues as soon as it is chosen".to_owned(), |wait| self.explain(row, wait)),
-            }
-        };
-        links.take(LONGEST_CHAIN).map(link).collect()
     }
 
     fn accesses(&self, row: Row) -> Vec<LaneAccess> {

@@ -3,8 +3,9 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Activity, GpuViewer};
+use super::GpuViewer;
 use crate::trace::{CauseKind, Cycle, Row};
+use crate::view::warps::{Activity, Warps};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SmState {
@@ -50,7 +51,7 @@ impl GpuViewer {
         let instruction = |row: Row| {
             let (origin, start, end) =
                 (record.origins[row as usize], trace.issued[row as usize], trace.retired[row as usize]);
-            let hold = trace.holds_from(start..start + 1).iter().find(|hold| hold.row == row && start <= cycle);
+            let hold = trace.holds_of(row).find(|_| start <= cycle);
             let instruction = self.run.job.kernel.instruction(origin.pc);
             WarpInstruction {
                 row,
@@ -71,7 +72,7 @@ impl GpuViewer {
             .filter(|row| trace.retired[*row as usize] >= cycle);
         SmState {
             cycle,
-            warps: (0..self.run.occupancy.warps as usize).map(warp).collect(),
+            warps: (0..self.count()).map(warp).collect(),
             in_flight: rows.map(instruction).collect(),
             intervals,
         }

@@ -1,8 +1,8 @@
 //! Windows onto a finished kernel, in the shape that a page draws.
 
-mod explain;
 mod inspect;
 mod machine;
+mod narrator;
 mod recording;
 mod rows;
 mod setup;
@@ -17,15 +17,17 @@ pub use inspect::WarpInspection;
 pub use machine::SmState;
 pub use setup::GpuSetup;
 
+use super::execute::memory::little_endian;
 use super::job::GpuRun;
 use super::model::Class;
 use super::ptx::float::Format;
 use super::ptx::types::Type;
 use super::report::GpuReport;
 use super::sm::record::{Record, Stay};
-use crate::trace::{CauseKind, Cycle, Hold, Row};
-use crate::view::occupancy::{Buckets, Lane, LaneKind};
-use crate::view::warps::{self, Activity, WarpSpan};
+use crate::trace::{CauseKind, Cycle, Hold};
+use crate::view::buckets::Buckets;
+use crate::view::occupancy::{Lane, LaneKind};
+use crate::view::warps::Warps;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct GpuOverview {
@@ -57,9 +59,9 @@ impl GpuViewer {
         GpuOverview {
             report: self.run.report(),
             setup: GpuSetup::new(&self.run.job),
-            warps: self.run.occupancy.warps as usize,
+            warps: self.count(),
             traced_cycles: self.record().untraced_from.unwrap_or(self.run.sm.cycle),
-            causes: super::report::WARP_CAUSES.into(),
+            causes: Self::CAUSES.into(),
             lanes: self.lanes().into_iter().map(|(lane, _)| lane).collect(),
         }
     }
@@ -67,53 +69,6 @@ impl GpuViewer {
     fn stay(&self, warp: usize, cycle: Cycle) -> Option<&Stay> {
         let stays = self.record().stays.get(warp)?;
         stays.get(stays.partition_point(|stay| stay.end <= cycle)).filter(|stay| stay.start <= cycle)
-    }
-
-    fn activity(&self, warp: usize, cycle: Cycle) -> Activity {
-        let Some(stay) = self.stay(warp, cycle) else { return Activity::Empty };
-        let (rows, trace) = (&self.record().rows_of[warp], &self.record().trace);
-        let next = rows.partition_point(|row| trace.dispatched[*row as usize] < cycle);
-        match rows.get(next).map(|row| (*row, trace.dispatched[*row as usize])) {
-            Some((row, issued)) if issued == cycle => Activity::Issues(row),
-            Some((row, issued)) if issued < stay.end => trace
-                .waits(row)
-                .find(|wait| wait.start <= cycle)
-                .map_or(Activity::Empty, |wait| Activity::Waits(row, wait)),
-            _ => rows[..next]
-                .last()
-                .filter(|_| stay.end != Cycle::MAX)
-                .map_or(Activity::Empty, |row| Activity::Draining(*row)),
-        }
-    }
-
-    /// For each warp, a code for each of `count` buckets of `size` cycles.
-    pub fn raster(&self, first: Cycle, count: u32, size: Cycle) -> Vec<u8> {
-        let (warps, causes) = (self.run.occupancy.warps as usize, &super::report::WARP_CAUSES);
-        let code = |warp, cycle| self.activity(warp, cycle).code(causes, |wait| wait.cause.kind());
-        warps::raster(warps, first, count, size, code)
-    }
-
-    /// One warp's issues and waits from `cycle` on, in words.
-    pub fn spans(&self, warp: usize, cycle: Cycle, count: usize) -> Vec<WarpSpan> {
-        let (record, kernel) = (self.record(), &self.run.job.kernel);
-        let rows = record.rows_of.get(warp).map_or(&[][..], |rows| {
-            &rows[rows.partition_point(|row| record.trace.dispatched[*row as usize] < cycle)..]
-        });
-        let spans_of = |row: &Row| {
-            let (issued, instruction) =
-                (record.trace.dispatched[*row as usize], kernel.instruction(record.origins[*row as usize].pc));
-            let span = |start, end, cause, text| WarpSpan { start, end, cause, line: instruction.span.line, text };
-            let waits = record
-                .trace
-                .waits(*row)
-                .map(|wait| span(wait.start, wait.end, Some(wait.cause.kind()), self.explain(*row, wait)));
-            std::iter::once(span(issued, issued + 1, None, format!("issues {}", instruction.text)))
-                .chain(waits)
-                .collect_vec()
-                .into_iter()
-                .rev()
-        };
-        rows.iter().flat_map(spans_of).filter(|span| span.end > cycle).take(count).collect()
     }
 
     /// The warp and cycle in which a line next issues from `cycle` on, or else first does.
@@ -127,13 +82,8 @@ impl GpuViewer {
     }
 
     fn holds_in(&self, cycles: Range<Cycle>) -> impl Iterator<Item = &Hold> {
-        let trace = &self.record().trace;
-        let longest =
-            self.longest_life.max(self.run.job.model.entries.iter().map(|entry| entry.interval).max().unwrap_or(0));
-        trace
-            .holds_from(cycles.start.saturating_sub(longest)..cycles.end)
-            .iter()
-            .filter(move |hold| trace.hold_cycles(hold).end > cycles.start)
+        let intervals = self.run.job.model.entries.iter().map(|entry| entry.interval);
+        self.record().trace.holds_in(cycles, intervals.fold(self.longest_life, Cycle::max))
     }
 
     fn lanes(&self) -> Vec<(Lane, Option<Class>)> {
@@ -171,7 +121,7 @@ impl GpuViewer {
         let Some(ty) = self.run.buffers.get(index).and_then(|buffer| Type::parse(&buffer.element)) else {
             return Vec::new();
         };
-        let text = |bytes: &[u8]| match bytes.iter().rev().fold(0, |value, byte| value << 8 | u64::from(*byte)) {
+        let text = |bytes: &[u8]| match little_endian(bytes) {
             bits if !ty.is_float() => ty.integer(bits).to_string(),
             bits if ty.bits == 64 => format!("{:?}", f64::from_bits(bits)),
             bits => format!("{:?}", Format::plain(ty).value(bits) as f32),

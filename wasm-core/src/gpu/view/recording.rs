@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::GpuViewer;
-use crate::export::recording::{Heading, Instance, Recording, Stall};
+use crate::export::recording::{Heading, Instance, Recording};
 use crate::lists::Lists;
 use crate::model::UnitId;
-use crate::trace::{Cause, Row, Trace, WarpCause};
+use crate::trace::{Cause, Row, Trace, Wait, WarpCause};
 
 impl Recording for GpuViewer {
     fn heading(&self) -> Heading {
@@ -27,20 +27,12 @@ impl Recording for GpuViewer {
     }
 
     fn instance(&self, row: Row) -> Instance {
-        let (trace, origin) = (self.trace(), self.record().origins[row as usize]);
-        let instruction = self.run.job.kernel.instruction(origin.pc);
-        let stalls = trace.waits(row).map(|wait| Stall::new(wait, wait.cause.kind(), self.explain(row, wait)));
         // A kernel's trace names a producer only where it was waited for.
-        let awaited =
-            trace.waits(row).filter(|w| matches!(w.cause, Cause::Warp(WarpCause::Register(_) | WarpCause::Load(_))));
-        let mut instance = Instance::of_thread(trace, row, origin.warp.into(), stalls.collect());
+        let is_for_value = |wait: &Wait| matches!(wait.cause, Cause::Warp(WarpCause::Register(_) | WarpCause::Load(_)));
+        let producers = self.trace().waits(row).filter(is_for_value).map(|wait| wait.blocker).distinct().collect();
+        let mut instance = Instance { producers, ..Instance::of_thread(self, self.trace(), row) };
         instance.milestones.pop();
-        Instance {
-            line: instruction.span.line,
-            text: instruction.text.clone(),
-            producers: awaited.map(|wait| wait.blocker).distinct().collect(),
-            ..instance
-        }
+        instance
     }
 
     fn unit(&self, unit: UnitId) -> String {

@@ -3,7 +3,9 @@
 use super::GpuViewer;
 use crate::export::recording::Recording;
 use crate::trace::{Cycle, Row};
-use crate::view::timeline::{TimelineRow, TimelineWait};
+use crate::view::Narrator;
+use crate::view::timeline::TimelineRow;
+use crate::view::warps::Warps;
 
 impl GpuViewer {
     pub(crate) fn untraced_from(&self) -> Option<Cycle> {
@@ -20,17 +22,13 @@ impl GpuViewer {
 
     /// The rows in which the warps of one slot run a line.
     pub(crate) fn runs_of(&self, line: u32, warp: usize) -> Vec<Row> {
-        let (record, kernel) = (self.record(), &self.run.job.kernel);
-        let rows = record.rows_of.get(warp).into_iter().flatten().copied();
-        rows.filter(|row| kernel.line(record.origins[*row as usize].pc) == line).collect()
+        self.rows_from(warp, 0).filter(|row| self.line(*row) == line).collect()
     }
 
     /// From its issue by a scheduler to its write-back, as on a core that issues in order.
     pub(crate) fn row(&self, row: Row) -> TimelineRow {
-        let (trace, at) = (self.trace(), row as usize);
-        let waits =
-            trace.waits(row).map(|wait| TimelineWait::new(wait, wait.cause.kind(), Some(self.explain(row, wait))));
-        let (issued, finished) = (trace.dispatched[at], trace.retired[at]);
+        let (at, waits) = (row as usize, self.told_waits(row));
+        let (issued, finished) = (self.issued(row), self.trace().retired[at]);
         TimelineRow::new(row, 0, self.record().origins[at].pc as usize, [issued, issued, finished, finished], waits)
     }
 }

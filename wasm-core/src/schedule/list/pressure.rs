@@ -28,7 +28,7 @@ pub struct Pressure {
 /// As the instruction spells it, unless that stands for a group.
 fn name(block: &Block, node: usize, register: Register) -> String {
     let meaning = &block.instructions[node].meaning;
-    let mut accesses = meaning.writes.iter().chain(&meaning.reads).flatten();
+    let mut accesses = meaning.outputs().chain(meaning.inputs());
     let own = accesses.find(|access| access.register == register && !access.name.contains('['));
     own.map_or_else(|| block.isa().register_name(register), |access| access.name.clone())
 }

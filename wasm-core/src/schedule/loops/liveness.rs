@@ -58,7 +58,7 @@ impl<'a> Liveness<'a> {
                 false => write.parts == Access::WHOLE && !dialect.may_merge(instruction),
             };
             let reads = meaning.inputs().filter(|_| !dialect.ignores_inputs(instruction));
-            let is_system_call = meaning.side_effects && meaning.writes.concat().is_empty() && !meaning.branches;
+            let is_system_call = meaning.side_effects && meaning.outputs().next().is_none() && !meaning.branches;
             Step {
                 reads: reads.cloned().chain(returned).map(|read| read.register).collect(),
                 replaces: meaning.outputs().filter(is_whole).map(|write| write.register).collect(),

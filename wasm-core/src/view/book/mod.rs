@@ -83,9 +83,8 @@ impl Viewer {
         let (model, program, trace) = (&self.job.model, &self.run.program, &self.run.trace);
         let (book, cycle) = (trace.book.as_ref()?, cycle.min(trace.cycles));
         let stalls = self.rows_near(cycle).filter_map(|row| {
-            let wait = trace.waits(row).find(|wait| (wait.start..wait.end).contains(&cycle))?;
-            let text =
-                format!("Line {} {}", program.line(program.index(row)), explain::wait(model, program, row, wait));
+            let wait = trace.wait_at(row, cycle)?;
+            let text = format!("Line {} {}", program.line_of(row), explain::wait(model, program, row, wait));
             (!wait.cause.is_passed_on()).then_some(BookStall { row, cause: wait.cause.kind(), text })
         });
         Some(BookState {
@@ -104,9 +103,8 @@ impl Viewer {
 
     /// The rows that write the registers that `row` reads, each with its dependence.
     fn producers(&self, row: Row) -> impl Iterator<Item = (&Dependence, Row)> {
-        let all = self.run.program.operation(row).dependences.iter();
-        all.filter(move |link| link.rows.contains(&row) && link.via == Via::Register)
-            .map(move |link| (link, row - link.distance))
+        let all = self.run.program.dependences_of(row);
+        all.filter(|(_, link, _)| link.via == Via::Register).map(|(_, link, producer)| (link, producer))
     }
 }
 

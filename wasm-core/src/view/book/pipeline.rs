@@ -57,7 +57,7 @@ impl Viewer {
             PipelineStage { bubble: occupants.is_empty().then(|| self.bubble(book, step, cycle)).flatten(), occupants }
         };
         let (conventions, live) = (&self.job.model.conventions, self.forwarded(book, cycle));
-        let has = |path| [Forwarding::On, path].contains(&conventions.forwarding);
+        let has = |path| conventions.forwards(path);
         let is_early = conventions.branch_stage == BranchStage::Id;
         let all = [
             (MEMORY, EXECUTE, has(Forwarding::ExMem)),
@@ -76,14 +76,12 @@ impl Viewer {
     fn occupant(&self, book: &Book, row: Row, step: usize, cycle: Cycle) -> Occupant {
         let (model, passage) = (&self.job.model, &book.passages[row as usize]);
         let (name, end) = match step {
-            EXECUTE => {
-                (model.resource(model.units[usize::from(passage.unit)].resource).name.as_str(), passage.finished)
-            }
+            EXECUTE => (model.kind_of(usize::from(passage.unit)).name.as_str(), passage.finished),
             MEMORY => ("Memory", passage.cycles[WRITEBACK]),
             _ => ("", 0),
         };
         let start = passage.cycles[step];
-        let wait = self.run.trace.waits(row).find(|wait| (wait.start..wait.end).contains(&cycle));
+        let wait = self.run.trace.wait_at(row, cycle);
         Occupant {
             row,
             stalled: wait.map(|wait| wait.cause.kind()),

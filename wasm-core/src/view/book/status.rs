@@ -9,7 +9,7 @@ use crate::analysis::words;
 use crate::assembly::table::Access;
 use crate::model::ResourceId;
 use crate::program::Operation;
-use crate::textbook::program::{operands, unit_use};
+use crate::textbook::program::{destination, unit_use};
 use crate::textbook::tomasulo::{self, COMMIT, COMPLETE, EXECUTE, ISSUE, WRITE};
 use crate::textbook::{Book, Engine, scoreboard};
 use crate::trace::{Cycle, Row};
@@ -78,8 +78,7 @@ impl<'a> Moment<'a> {
     }
 
     fn destination(&self, row: Row) -> Option<&'a Access> {
-        let mut writes = self.operation(row).instruction.meaning.writes.iter().flatten();
-        writes.find(|write| !self.viewer.job.model.isa.is_constant(write.register))
+        destination(self.operation(row), &self.viewer.job.model)
     }
 
     /// The name by which others wait for its result.
@@ -95,7 +94,7 @@ impl<'a> Moment<'a> {
 
     fn unit_name(&self, unit: usize) -> String {
         let model = &self.viewer.job.model;
-        let kind = model.resource(model.units[unit].resource);
+        let kind = model.kind_of(unit);
         numbered(&kind.name, unit - kind.units.trailing_zeros() as usize, kind.units.count_ones())
     }
 
@@ -122,7 +121,8 @@ impl<'a> Moment<'a> {
 
     /// One cell for the j operand, and one for the k operand and any more.
     fn pair(&self, row: Row, cell: impl Fn(&Access) -> Option<String>) -> [String; 2] {
-        let (operation, mut all) = (self.operation(row), operands(self.operation(row)).map(Some).collect_vec());
+        let operation = self.operation(row);
+        let mut all = operation.instruction.meaning.inputs().map(Some).collect_vec();
         // An address's base is the scoreboard's k, and Tomasulo's j.
         match self.book.engine {
             Engine::Scoreboard if operation.instruction.meaning.loads => all.insert(0, None),
@@ -142,7 +142,7 @@ impl<'a> Moment<'a> {
     }
 
     fn instructions(&self) -> Sheet {
-        let names = self.book.steps.iter().map(|name| words::capitalised(name)).collect_vec();
+        let names = self.book.steps.iter().map(|name| words::capitalized(name)).collect_vec();
         let lines = self.shown.clone().map(|row| {
             let steps = self.book.steps_of(row).into_iter().filter(|(_, cycle)| *cycle <= self.cycle);
             let text = self.operation(row).instruction.text.clone();

@@ -135,7 +135,7 @@ impl Viewer {
             }
         }
         let meanings = self.run.program.operations.iter().map(|operation| &operation.instruction.meaning);
-        let used = meanings.flat_map(|meaning| meaning.writes.iter().chain(&meaning.reads).flatten());
+        let used = meanings.flat_map(|meaning| meaning.outputs().chain(meaning.inputs()));
         let used = used.filter(|access| (1..64).contains(&access.register.0)).unique_by(|access| access.register);
         let lines = used.sorted_by_key(|access| access.register).map(|access| {
             let register = usize::from(access.register.0);

@@ -43,7 +43,7 @@ impl Address {
     pub fn of(instruction: &Instruction) -> Option<Self> {
         use TokenKind::{Immediate, Punctuation as Mark};
         let tokens = &instruction.syntax.tokens;
-        let open = tokens.iter().rposition(|token| token.kind == Mark('['))?;
+        let open = instruction.syntax.last_position('[')?;
         let base = tokens.get(open + 1)?.register()?;
         let rest: Vec<_> = tokens[open + 2..].iter().map(|token| &token.kind).collect();
         let (offset, written_back) = match rest[..] {

@@ -1,25 +1,28 @@
 //! The model file format (docs/models.md), and its checks.
 
+mod class;
+mod rules;
+
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::figures::{Figure, Figures, uses};
-use super::itinerary::{self, Marks};
+use super::figures::Figures;
 use super::opcodes::{Opcodes, Repeat};
-use super::patterns::{Kind, Pattern};
+use super::patterns::Pattern;
 use super::place::{At, Fault, in_range, index_of, read_toml};
-use super::rules::{Correction, Rules};
+use super::rules::Rules;
 use super::settings::spell;
-use super::{Class, Index, Model, Names, Parameters, ReadAdvance, RegisterFile, Resource, Traits};
-use super::{Unedited, Unit, Variant, Write, lay_out_units};
+use super::{Class, Index, Model, Parameters, ReadAdvance, RegisterFile, Resource, Traits};
+use super::{Unedited, Unit, Variant, lay_out_units};
 use crate::assembly::condition::Condition;
 use crate::assembly::isa::Isa;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::textbook::{Conventions, Engine};
+use class::ClassEntry;
 
 /// A CPU, or the SIMD of an AMD GPU.
 #[derive(Deserialize)]
@@ -89,44 +92,6 @@ struct ResourceEntry {
     /// Words that label it.
     #[serde(default)]
     roles: Vec<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[cfg_attr(not(target_arch = "wasm32"), derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, default)]
-#[cfg_attr(not(target_arch = "wasm32"), schemars(extend("required" = ["latency"])))]
-struct ClassEntry {
-    /// Cycles from its issue until it finishes.
-    latency: Option<u32>,
-    /// Issue slots and reorder-buffer entries that it takes; 1 if not given.
-    micro_ops: Option<u32>,
-    /// For each resource, the cycles for which it holds one unit.
-    uses: IndexMap<String, u32>,
-    /// Of those cycles, how many pass before it takes the unit.
-    acquire: IndexMap<String, u32>,
-    /// Instead of `uses`, a reservation table: for each resource, the cycles in which it is held, from 1.
-    itinerary: Option<Marks>,
-    /// By position among its writes, results that come early or on a bypass.
-    results: Vec<Write>,
-    read_advance: Vec<ReadAdvance>,
-    /// It must be the first in its cycle.
-    begin_group: bool,
-    /// It must be the last in its cycle.
-    end_group: bool,
-    /// In order, its result may pass an older one.
-    retire_out_of_order: bool,
-    /// Its latency is a placeholder.
-    guess: bool,
-    /// Figures that no correction replaces.
-    fixed: Vec<Figure>,
-    /// LLVM's opcode names, between spaces.
-    opcodes: String,
-    /// It takes an unlisted instruction whose mnemonic is one of these.
-    mnemonics: Option<Names>,
-    /// It takes an unlisted instruction that is one of these.
-    kinds: Vec<Kind>,
-    /// It takes an unlisted instruction that reads or writes one of these.
-    registers: Option<Names>,
 }
 
 #[derive(Deserialize)]
@@ -239,44 +204,6 @@ impl File {
         Ok(())
     }
 
-    fn check_rules(&self, resources: &[Resource]) -> Result<(), Fault> {
-        let Rules { memory, rename, micro_fusion, stack_engine, corrections, .. } = &self.rules;
-        each(memory, "memory", |rule| {
-            check("the cycles of forwarding", rule.forwarding, 0, limits::LATENCY).at(&["forwarding"])?;
-            let failed = rule.failed_forwarding.unwrap_or(0);
-            check("the cycles of forwarding", failed, 0, limits::LATENCY).at(&["failed_forwarding"])
-        })?;
-        each(rename, "rename", |rule| check("the rename width", rule.width, 1, limits::ISSUE_WIDTH).at(&["width"]))?;
-        each(micro_fusion, "micro_fusion", |rule| {
-            let count = rule.micro_ops_per_slot.unwrap_or(1);
-            check("the micro-ops of a slot", count, 1, limits::MICRO_OPS).at(&["micro_ops_per_slot"])
-        })?;
-        each(stack_engine, "stack_engine", |rule| self.check_resource(&rule.adder).at(&["adder", &rule.adder]))?;
-        each(corrections, "corrections", |correction| self.check_correction(correction, resources))
-    }
-
-    fn check_resource(&self, name: &str) -> Result<(), Diagnostic> {
-        index_of(self.resources.keys(), "resource", name).map(drop)
-    }
-
-    fn check_correction(&self, correction: &Correction, resources: &[Resource]) -> Result<(), Fault> {
-        check("a corrected latency", correction.latency.unwrap_or(0), 0, limits::LATENCY).at(&["latency"])?;
-        check("corrected micro-ops", correction.micro_ops.unwrap_or(0), 0, limits::MICRO_OPS).at(&["micro_ops"])?;
-        check_advances(&correction.read_advance)?;
-        if let Some(name) = correction.after.keys().find(|name| self.isa.register(name).is_none()) {
-            let message = format!("a correction names the unknown register `{name}`");
-            return Err(Diagnostic::new(message)).at_name(&["after", name]);
-        }
-        if let Some(entries) = &correction.uses {
-            uses(entries, resources, || "each corrected use".to_owned()).at(&["uses"])?;
-        }
-        for (replaced, other) in &correction.instead {
-            self.check_resource(replaced).at_name(&["instead", replaced])?;
-            self.check_resource(other).at(&["instead", replaced, other])?;
-        }
-        correction.load_on.iter().try_for_each(|name| self.check_resource(name).at(&["load_on", name]))
-    }
-
     fn opcodes(&mut self) -> Result<Opcodes, Fault> {
         let lists = self.classes.values_mut().map(|class| std::mem::take(&mut class.opcodes)).collect();
         Opcodes::new(lists).or_else(|Repeat { opcode, classes }| {
@@ -288,13 +215,7 @@ impl File {
     }
 
     fn patterns(&self) -> Vec<Pattern> {
-        let pattern = |(class, entry): (usize, &ClassEntry)| Pattern {
-            mnemonics: entry.mnemonics.clone(),
-            kinds: entry.kinds.clone(),
-            registers: entry.registers.clone(),
-            class,
-        };
-        self.classes.values().enumerate().filter(|(_, entry)| entry.has_pattern()).map(pattern).collect()
+        self.classes.values().enumerate().filter_map(|(class, entry)| entry.pattern(class)).collect()
     }
 
     fn variants(&self) -> Result<HashMap<String, Vec<Variant>>, Fault> {
@@ -314,48 +235,6 @@ impl File {
             Ok((opcode.clone(), each_of(cases, opcode, variant).at(&["variants"])?))
         };
         self.variants.iter().map(cases).collect()
-    }
-}
-
-impl ClassEntry {
-    fn has_pattern(&self) -> bool {
-        self.mnemonics.is_some() || !self.kinds.is_empty() || self.registers.is_some()
-    }
-
-    fn class(&self, name: &str, resources: &[Resource]) -> Result<Class, Fault> {
-        let of = |what: &'static str| move || format!("{what} of class `{name}`");
-        let latency = self.latency.ok_or_else(|| Diagnostic::new(format!("class `{name}` has no latency")))?;
-        let latency = in_range(of("the latency"), latency, 0, limits::LATENCY).at(&["latency"])?;
-        each_of(&self.results, "results", |result| {
-            in_range(of("the latency of a result"), result.latency, 0, latency).at(&["latency"])
-        })?;
-        check_advances(&self.read_advance)?;
-        for (resource, cycles) in &self.acquire {
-            let held = self.uses.get(resource).copied().unwrap_or(0);
-            in_range(of("each acquire cycle"), *cycles, 0, held.saturating_sub(1)).at(&["acquire", resource])?;
-        }
-        let micro_ops = self.micro_ops.unwrap_or(1);
-        let mut class = Class {
-            name: name.to_owned(),
-            latency,
-            micro_ops: in_range(of("the micro-ops"), micro_ops, 0, limits::MICRO_OPS).at(&["micro_ops"])?,
-            uses: uses(&self.uses, resources, of("each use")).at(&["uses"])?,
-            acquire: uses(&self.acquire, resources, of("each acquire cycle")).at(&["acquire"])?,
-            results: self.results.clone(),
-            read_advance: self.read_advance.clone(),
-            begin_group: self.begin_group,
-            end_group: self.end_group,
-            retire_out_of_order: self.retire_out_of_order,
-            guess: self.guess,
-            fixed: self.fixed.clone(),
-            by_pattern: self.has_pattern(),
-            table: Vec::new(),
-        };
-        if let Some(marks) = &self.itinerary {
-            itinerary::check_alone(!self.uses.is_empty()).at_name(&["itinerary"])?;
-            class.set_itinerary(marks, resources).at(&["itinerary"])?;
-        }
-        Ok(class)
     }
 }
 

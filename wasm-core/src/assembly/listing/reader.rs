@@ -1,71 +1,19 @@
-//! Reads a source text into instructions, labels and region markers. Every line is understood or reported.
+//! Reads a source text line by line. Every line is understood or reported.
 
 use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::expression::is_local_label;
-use super::margin::is_hex;
-use super::riscv::vector_type::VectorType;
-use super::statement::{Statement, statements};
-use super::syntax::{Definitions, Syntax, SyntaxError, TokenKind, Value};
-use super::table::{Meaning, Table};
-use super::{advice, directive, lines, recognise};
+use super::{Context, Instruction, Listing, Marker};
+use crate::assembly::expression::is_local_label;
+use crate::assembly::margin::is_hex;
+use crate::assembly::statement::{Statement, statements};
+use crate::assembly::syntax::{Definitions, Syntax, SyntaxError, TokenKind};
+use crate::assembly::table::{Meaning, Table};
+use crate::assembly::{advice, directive, lines, recognise};
 use crate::diagnostic::{Diagnostic, Fix, Span};
 use crate::limits;
 use crate::model::Target;
-
-#[derive(Clone, Debug)]
-pub struct Instruction {
-    pub span: Span,
-    /// As written, with single spaces.
-    pub text: String,
-    /// The text that the spans of `syntax` index.
-    pub raw: String,
-    pub syntax: Syntax,
-    pub form: String,
-    pub operands: Vec<Value>,
-    pub meaning: Meaning,
-    /// Where a branch goes, as written.
-    pub target: Option<String>,
-    pub context: Context,
-}
-
-/// What an instruction's text does not show.
-#[derive(Clone, Debug, Default)]
-pub struct Context {
-    /// What its timing depends on, as model files write it after the opcode and `@`.
-    pub mode: Option<String>,
-    /// Another opcode whose timing in that mode it has.
-    pub timed_as: Option<String>,
-    /// What RISC-V's `vsetvli` has set when control reaches it.
-    pub vector_type: Option<VectorType>,
-    /// Why any timing of it is a guess.
-    pub doubt: Option<&'static str>,
-    /// Whether it has a write that llvm-mca makes up, and gives no latency.
-    pub writes_at_once: bool,
-    /// What it did, if it stands for one instance in an executed program.
-    pub executed: Option<crate::execute::Step>,
-}
-
-/// An `LLVM-MCA-BEGIN` or `LLVM-MCA-END` comment.
-pub struct Marker {
-    pub begins: bool,
-    pub name: String,
-    pub span: Span,
-    /// The index of the next instruction.
-    pub before: usize,
-}
-
-#[derive(Default)]
-pub struct Listing {
-    pub instructions: Vec<Instruction>,
-    /// Each with the index of the next instruction.
-    pub labels: Vec<(String, usize)>,
-    /// Likewise, each by its first word.
-    pub directives: Vec<(String, usize)>,
-    pub markers: Vec<Marker>,
-}
 
 struct Reader<'a> {
     table: &'a Table,

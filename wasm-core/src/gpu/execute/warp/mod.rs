@@ -1,4 +1,7 @@
-//! One warp's registers, local memory and calls, and how an instruction changes them.
+//! One warp's registers and local memory, and how an instruction changes them.
+
+mod access;
+mod call;
 
 use itertools::Itertools;
 
@@ -8,11 +11,8 @@ use super::stack::{Path, Stack};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::launch::{Shape, coordinates};
 use crate::gpu::ptx::kernel::{
-    Action, Address, Barrier, FUNCTION_END, FUNCTIONS, Instruction, Kernel, Lanes, Mask, Pc, Place, Register, Source,
-    Special, WARP_SIZE,
+    Action, Barrier, FUNCTION_END, Instruction, Kernel, Lanes, Mask, Pc, Register, Source, Special, WARP_SIZE,
 };
-use crate::gpu::ptx::types::Space;
-use crate::limits;
 use crate::model::bits;
 use crate::trace::Cycle;
 
@@ -177,6 +177,10 @@ impl Warp {
         }
     }
 
+    fn write_results(&mut self, kernel: &Kernel, instruction: &Instruction, results: &[Lanes], mask: Mask) {
+        instruction.destinations.iter().zip(results).for_each(|(to, values)| self.write(kernel, *to, values, mask));
+    }
+
     /// Runs the next instruction.
     pub fn execute(&mut self, context: &mut Context, effect: &mut Effect) -> Result<(), Diagnostic> {
         let (kernel, Path { pc, mask: active, .. }) = (context.kernel, self.stack.top());
@@ -214,11 +218,7 @@ impl Warp {
                     *values = self.read(source, context, scratch);
                 }
                 results.iter().zip(&mut effect.results).for_each(|(compute, out)| compute(sources, out));
-                instruction
-                    .destinations
-                    .iter()
-                    .zip(&effect.results)
-                    .for_each(|(to, values)| self.write(kernel, *to, values, mask));
+                self.write_results(kernel, instruction, &effect.results, mask);
             }
             Action::Load(address) | Action::Store(address) | Action::Atomic(address, _) => {
                 self.access(instruction, address, context, effect)?
@@ -229,11 +229,7 @@ impl Warp {
                     [effect.results[0][lane], effect.results[1][lane]] =
                         collective::results(collective, &sources, mask, lane);
                 }
-                instruction
-                    .destinations
-                    .iter()
-                    .zip(&effect.results)
-                    .for_each(|(to, values)| self.write(kernel, *to, values, mask));
+                self.write_results(kernel, instruction, &effect.results, mask);
             }
             _ if mask == 0 => {}
             Action::Branch(targets) if instruction.is_endless && targets.iter().any(|target| *target <= at.pc) => {
@@ -270,151 +266,5 @@ impl Warp {
             Action::Fence => {}
         }
         Ok(())
-    }
-
-    fn access(
-        &mut self,
-        instruction: &Instruction,
-        address: &Address,
-        context: &mut Context,
-        effect: &mut Effect,
-    ) -> Result<(), (usize, String)> {
-        let (size, total) = (address.ty.bytes() as usize, instruction.access_bytes());
-        let bases = self.values(&address.base, context);
-        let mut values = [ZERO; 8];
-        values.iter_mut().zip(&instruction.sources).for_each(|(values, source)| *values = self.values(source, context));
-        let is_load = matches!(instruction.action, Action::Load(_));
-        for lane in lanes(effect.lanes) {
-            let at = bases[lane].wrapping_add_signed(address.offset);
-            let (space, at) = if address.space == Space::Generic { Space::of(at) } else { (address.space, at) };
-            let fault = |what: &str| {
-                let verb = if is_load { "reads" } else { "writes" };
-                (lane, format!("{verb} {total} bytes at {} address {at:#x}, {what}", space.name()))
-            };
-            let room = match space {
-                Space::Shared => context.shared.len(),
-                Space::Local => self.local[lane].len(),
-                Space::Constant => context.memory.constants.len(),
-                _ => context.memory.parameters.len(),
-            };
-            let found = context.memory.from(space, at, context.shared, &mut self.local[lane]);
-            let Some(bytes) = found.and_then(|bytes| bytes.get_mut(..total as usize)) else {
-                let place = if space == Space::Global {
-                    context.memory.describe(at)
-                } else {
-                    format!("there are {room} bytes")
-                };
-                return Err(fault(&format!("out of bounds: {place}")));
-            };
-            if at % total != 0 && !address.is_argument {
-                return Err(fault(&format!("which is not a multiple of {total}")));
-            }
-            if !is_load && matches!(space, Space::Constant | Space::Parameter) {
-                return Err(fault("which is read-only"));
-            }
-            effect.addresses[lane] = at + space.window();
-            for (element, bytes) in bytes.chunks_exact_mut(size).enumerate() {
-                let old = || address.ty.extend(bytes.iter().rev().fold(0, |value, byte| value << 8 | u64::from(*byte)));
-                let new = match &instruction.action {
-                    Action::Atomic(_, combine) => {
-                        combine(old(), std::mem::replace(&mut values[0][lane], old()), values[1][lane])
-                    }
-                    Action::Store(_) => values[element][lane],
-                    _ => {
-                        values[element][lane] = old();
-                        continue;
-                    }
-                };
-                bytes.copy_from_slice(&new.to_le_bytes()[..size]);
-            }
-        }
-        instruction
-            .destinations
-            .iter()
-            .zip(&values)
-            .for_each(|(to, values)| self.write(context.kernel, *to, values, effect.lanes));
-        Ok(())
-    }
-
-    /// Each lane's bytes at each place.
-    fn gather(&self, places: &[Place], context: &Context) -> Vec<[Vec<u8>; WARP_SIZE]> {
-        let bytes = |place: &Place| match place {
-            Place::Frame { offset, bytes } => self
-                .local
-                .each_ref()
-                .map(|local| local[self.frame.local + *offset as usize..][..*bytes as usize].to_vec()),
-            Place::Value(source) => self.values(source, context).map(|value| value.to_le_bytes().to_vec()),
-        };
-        places.iter().map(bytes).collect()
-    }
-
-    fn scatter(&mut self, kernel: &Kernel, places: &[Place], values: &[[Vec<u8>; WARP_SIZE]], mask: Mask) {
-        for (place, values) in places.iter().zip(values) {
-            match place {
-                Place::Frame { offset, bytes } => lanes(mask).for_each(|lane| {
-                    let to = &mut self.local[lane][self.frame.local + *offset as usize..][..*bytes as usize];
-                    to.iter_mut().zip(&values[lane]).for_each(|(to, from)| *to = *from);
-                }),
-                Place::Value(source) => {
-                    let numbers = values
-                        .each_ref()
-                        .map(|bytes| bytes.iter().take(8).rev().fold(0, |value, byte| value << 8 | u64::from(*byte)));
-                    self.write(kernel, source.register(), &numbers, mask);
-                }
-            }
-        }
-    }
-
-    fn call(
-        &mut self,
-        instruction: &Instruction,
-        arguments: &[Place],
-        at: Path,
-        context: &Context,
-    ) -> Result<(), String> {
-        let (kernel, targets) = (context.kernel, groups(&self.values(&instruction.sources[0], context), at.mask));
-        let (address, mask) = targets[0];
-        let index = usize::try_from(address.wrapping_sub(FUNCTIONS))
-            .ok()
-            .filter(|index| (1..kernel.functions.len()).contains(index));
-        let function = index.ok_or_else(|| format!("calls address {address:#x}, where there is no function"))?;
-        let (callee, local) = (&kernel.functions[function], self.local[0].len().next_multiple_of(16));
-        if callee.parameters.len() != arguments.len() {
-            return Err(format!(
-                "passes {} arguments to a function that takes {}",
-                arguments.len(),
-                callee.parameters.len()
-            ));
-        }
-        if self.callers.len() >= limits::CALL_DEPTH
-            || self.registers.len() > limits::PTX_REGISTERS
-            || local as u64 > limits::LOCAL_BYTES
-        {
-            return Err(format!("overflows its stack, {} calls deep", self.callers.len()));
-        }
-        // Lanes that call another function come back to this call afterwards.
-        self.stack.paths.extend((mask != at.mask).then_some(Path {
-            pc: at.pc,
-            mask: at.mask & !mask,
-            rejoin: at.pc + 1,
-        }));
-        let values = self.gather(arguments, context);
-        self.callers.push(self.frame);
-        let (registers, floor) = (self.registers.len(), self.stack.paths.len());
-        self.enter(kernel, Frame { function, registers, local, floor, call: at.pc, lanes: mask });
-        self.stack.paths.push(Path { pc: callee.start, mask, rejoin: FUNCTION_END });
-        self.scatter(kernel, &callee.parameters, &values, mask);
-        Ok(())
-    }
-
-    fn finish_call(&mut self, context: &Context) {
-        let (kernel, done) = (context.kernel, self.frame);
-        let values = self.gather(&kernel.functions[done.function].results, context);
-        self.frame = self.callers.pop().unwrap_or_default();
-        self.registers.truncate(done.registers);
-        self.local.iter_mut().for_each(|local| local.truncate(done.local));
-        if let Action::Call { results, .. } = &kernel.instruction(done.call).action {
-            self.scatter(kernel, results, &values, done.lanes);
-        }
     }
 }

@@ -1,8 +1,8 @@
-//! Reads a source as the conventions ask: for a narrower machine, with delay slots, or by executing it.
+//! Reads a Scenario's source into regions, or executes it. A teaching machine may be narrower, or have delay slots.
 
 use itertools::Itertools;
 
-use super::conventions::Xlen;
+use super::Scenario;
 use crate::assembly::isa::Isa;
 use crate::assembly::listing::{self, Listing};
 use crate::assembly::regions::{self, Region};
@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Fix};
 use crate::execute::{self, Execution};
 use crate::limits;
 use crate::model::Model;
-use crate::scenario::Scenario;
+use crate::textbook::Xlen;
 
 const EXECUTED: &str = "executed program";
 
@@ -34,7 +34,8 @@ fn check_narrow(listing: &Listing) -> Result<(), Vec<Diagnostic>> {
         fix: Some(Fix::Set { parameter: "Xlen".to_owned(), value: "rv64".to_owned() }),
         ..Diagnostic::at(instruction.span, format!("`{}` needs 64 bits, and Xlen is rv32", instruction.syntax.mnemonic))
     });
-    Some(errors.collect_vec()).filter(|errors| !errors.is_empty()).map_or(Ok(()), Err)
+    let errors = errors.collect_vec();
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
 /// A loop ends with its branch's delay slots.

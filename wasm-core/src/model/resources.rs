@@ -1,0 +1,64 @@
+//! A machine's units, their kinds and their groups. Sets of them are masks.
+
+use itertools::Itertools;
+
+use super::place;
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+
+/// An index into [`super::Model::resources`], and a bit in masks of resources.
+pub type ResourceId = u8;
+
+/// An index into [`super::Model::units`], and a bit in masks of units.
+pub type UnitId = u8;
+
+/// A kind of unit, of which there may be several, or a group of such kinds.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub name: String,
+    pub is_group: bool,
+    /// The kinds of unit that can serve it, as a mask of resources.
+    pub members: u64,
+    pub units: u64,
+    /// Entries in its queue, where instructions wait from dispatch to issue. With none, it is reserved from an
+    /// instruction's dispatch until that lets go of it.
+    pub buffer: Option<u32>,
+    pub roles: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub name: String,
+    pub resource: ResourceId,
+}
+
+impl Resource {
+    /// Whether every unit that can serve `other` can serve this group too.
+    pub fn encloses(&self, other: &Self) -> bool {
+        self.is_group && other.members & !self.members == 0
+    }
+}
+
+/// Numbers the units, of which each resource that is no group has its entry of `counts`.
+pub(super) fn lay_out_units(resources: &mut [Resource], counts: &[u32]) -> Result<Vec<Unit>, Diagnostic> {
+    let mut units = Vec::new();
+    for ((id, Resource { name, .. }), &count) in (0..).zip(&*resources).zip(counts).filter(|((_, r), _)| !r.is_group) {
+        let unit_name = |copy| if count == 1 { name.clone() } else { format!("{name}.{copy}") };
+        units.extend((0..count).map(|copy| Unit { name: unit_name(copy), resource: id }));
+    }
+    place::in_range(|| "the number of units".to_owned(), units.len() as u32, 1, limits::UNITS as u32)?;
+    for resource in resources {
+        let own = units.iter().positions(|unit| resource.members >> unit.resource & 1 != 0);
+        resource.units = own.map(|unit| 1 << unit).sum();
+    }
+    Ok(units)
+}
+
+/// The positions of the set bits, from the lowest.
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}
