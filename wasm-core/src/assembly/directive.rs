@@ -5,7 +5,7 @@ use super::syntax::Definitions;
 
 /// These make or hide instructions, so passing over them would simulate other code than was meant.
 const REFUSED: [&str; 5] = [".macro", ".rep", ".irp", ".if", ".include"];
-const DATA: [&str; 9] = [".byte", ".2byte", ".4byte", ".short", ".hword", ".value", ".word", ".int", ".long"];
+const DATA: &str = ".byte .2byte .4byte .8byte .short .half .hword .value .word .int .long .quad .dword .xword";
 const PREPROCESSOR: [&str; 6] = ["#if", "#ifdef", "#ifndef", "#elif", "#else", "#define"];
 const EXPAND: &str = "paste the disassembly of the assembled code instead";
 
@@ -23,7 +23,7 @@ pub fn encoded(directive: &str) -> String {
 pub fn is_data(text: &str) -> bool {
     let (name, values) = text.split_once(' ').unwrap_or_default();
     let is_idle = values.trim().trim_start_matches("0x").chars().all(|digit| "06".contains(digit));
-    DATA.iter().any(|data| name.eq_ignore_ascii_case(data)) && !is_idle
+    DATA.split(' ').any(|data| name.eq_ignore_ascii_case(data)) && !is_idle
 }
 
 /// A symbol, or a demangled name that is no instruction's operand.

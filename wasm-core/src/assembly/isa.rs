@@ -65,11 +65,18 @@ pub trait InstructionSet {
     /// Sets what holds before the first line.
     fn begin(&self, _definitions: &mut Definitions) {}
 
-    /// Notes what a comment, without its mark, sets for later lines.
-    fn follow_comment(&self, _comment: &str, _definitions: &mut Definitions) {}
+    /// Notes what a comment, without its mark, sets for later lines, or says what is wrong with it.
+    fn follow_comment(&self, _comment: &str, _definitions: &mut Definitions) -> Result<(), String> {
+        Ok(())
+    }
 
     /// Notes what a directive sets for later lines.
     fn follow_directive(&self, _text: &str, _definitions: &mut Definitions) {}
+
+    /// Whether `text`, unless it is an instruction, is a directive that has no dot and changes nothing.
+    fn is_like_directive(&self, _text: &str) -> bool {
+        false
+    }
 
     /// The instructions that a pseudo-instruction stands for, if the table cannot say it in one row.
     fn expand(&self, _text: &str, _definitions: &Definitions) -> Option<Vec<String>> {

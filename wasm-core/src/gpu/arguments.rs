@@ -49,6 +49,13 @@ fn filled(ty: Type, count: u64, fill: &str) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
+/// A structure's. Each starts with a word, so the `+` of an exponent separates none.
+fn fields(spec: &str) -> impl Iterator<Item = &str> {
+    let starts_field = move |at: &usize| spec[at + 1..].trim_start().starts_with(char::is_alphabetic);
+    let ends = spec.match_indices('+').map(|(at, _)| at).filter(starts_field).chain([spec.len()]);
+    ends.scan(0, |start, end| Some(&spec[std::mem::replace(start, end + 1)..end]))
+}
+
 /// Memory as the kernel finds it, and its buffers in the order of `Memory::global` after the module's own variables.
 pub fn prepare_memory(kernel: &Kernel, arguments: &[String]) -> Result<(Memory, Vec<Buffer>), Diagnostic> {
     if arguments.len() != kernel.parameters.len() {
@@ -66,8 +73,7 @@ pub fn prepare_memory(kernel: &Kernel, arguments: &[String]) -> Result<(Memory, 
     for (argument, (parameter, spec)) in kernel.parameters.iter().zip(arguments).enumerate() {
         let wrong = |what: String| Diagnostic::new(format!("argument {argument} (`{spec}`): {what}"));
         memory.parameters.resize(parameter.offset as usize, 0);
-        // An exponent's sign is no separator.
-        for field in spec.replace("e+", "e").split('+') {
+        for field in fields(spec) {
             let (value, size) = field_value(field, parameter, argument, &mut memory, &mut buffers).map_err(wrong)?;
             memory.parameters.resize(memory.parameters.len().next_multiple_of(size), 0);
             memory.parameters.extend(&value.to_le_bytes()[..size]);

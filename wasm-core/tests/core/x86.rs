@@ -136,3 +136,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_symbol_may_have_the_name_of_a_masm_directive() {
+    let source =
+        "_TEXT SEGMENT; jump_in PROC; align 16; call proc; jne ends; jmp segment; jump_in ENDP; _TEXT ENDS; END";
+    assert_eq!(crate::opcodes("znver4", source), "CALL64pcrel32 JCC_1 JMP_1");
+}

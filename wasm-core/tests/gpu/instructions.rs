@@ -134,3 +134,11 @@ fn lanes_see_each_other() {
     let sides = "setp.lt.u32 %p1, %r0, 8; @%p1 bra LOW; activemask.b32 %r1; bra JOIN; LOW: activemask.b32 %r1; JOIN: activemask.b32 %r2; xor.b32 %r1, %r1, %r2";
     assert_eq!(lanes(sides), each(|lane| if lane < 8 { 0xffff_ff00 } else { 0xff }));
 }
+
+#[test]
+fn a_structures_fields_may_end_in_e_or_have_exponents() {
+    let mut scenario = crate::kernel("v100", 1, "ld.param.u64 %rd1, [out+8]; st.global.u64 [%rd0], %rd1;");
+    scenario.source = scenario.source.replace(".param .u64 out", ".param .align 8 .b8 out[16]");
+    scenario.launch.arguments = Some(vec!["buf:u64:1:zero+u32:0xfe+f32:1e+0".to_owned()]);
+    assert_eq!(crate::words(&crate::run(&scenario)), [0x3f80_0000_0000_00fe]);
+}

@@ -145,3 +145,10 @@ fn kernels_and_schedules_have_questions_too() {
     });
     insta::assert_snapshot!(told.join("\n"));
 }
+
+#[test]
+fn code_that_runs_once_has_no_cycles_per_iteration() {
+    let question = serde_json::from_value(json!({ "kind": "figure", "figure": "cycles-per-iteration" })).unwrap();
+    let refusal = Exercise::new(&once("five-stage", LOADS), &question).err().unwrap();
+    assert_eq!(refusal[0].message, "this code runs once, so ask for its `cycles`");
+}

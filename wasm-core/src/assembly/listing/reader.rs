@@ -106,7 +106,8 @@ impl Reader<'_> {
 
     fn comment(&mut self, comment: &str, span: Span) {
         let comment = comment.trim_start_matches(['/', '#', '@', ';', ' ']);
-        self.table.isa.follow_comment(comment, &mut self.definitions);
+        let followed = self.table.isa.follow_comment(comment, &mut self.definitions);
+        self.errors.extend(followed.err().map(|message| Diagnostic::at(span, message)));
         for (keyword, begins) in [("LLVM-MCA-BEGIN", true), ("LLVM-MCA-END", false)] {
             if let Some(name) = comment.strip_prefix(keyword) {
                 let before = self.listing.instructions.len();
@@ -151,6 +152,7 @@ impl Reader<'_> {
                 span,
                 format!("an instruction is longer than the limit of {} characters", limits::STATEMENT_LENGTH),
             )),
+            Ok(false) if isa.is_like_directive(text) && !self.is_instruction(text) => return,
             Ok(false) => match isa.expand(text, &self.definitions) {
                 // The columns of an expansion are not the source's.
                 Some(parts) => (parts.iter().try_for_each(|part| self.instruction(part, span)))
@@ -184,6 +186,10 @@ impl Reader<'_> {
             let syntax = labelled.and_then(|text| isa.parse(&text, &self.definitions).ok());
             syntax.filter(|syntax| self.find(syntax).is_some_and(|(_, meaning)| meaning.branches)).ok_or(error)
         })
+    }
+
+    fn is_instruction(&self, text: &str) -> bool {
+        self.parse(text).is_ok_and(|syntax| self.table.find(&syntax, &self.definitions.unsupported).is_some())
     }
 
     fn instruction(&mut self, text: &str, span: Span) -> Result<(), Diagnostic> {

@@ -46,8 +46,8 @@ impl InstructionSet for Riscv {
         }
     }
 
-    fn follow_comment(&self, comment: &str, definitions: &mut Definitions) {
-        vector::follow_comment(comment, definitions);
+    fn follow_comment(&self, comment: &str, definitions: &mut Definitions) -> Result<(), String> {
+        vector::follow_comment(comment, definitions)
     }
 
     fn expand(&self, text: &str, definitions: &Definitions) -> Option<Vec<String>> {

@@ -45,15 +45,18 @@ fn mode(vector_type: VectorType) -> String {
 }
 
 /// llvm-mca's `LLVM-MCA-RISCV-LMUL M2` and `LLVM-MCA-RISCV-SEW E32`.
-pub fn follow_comment(comment: &str, definitions: &mut Definitions) {
-    let Some((field, value)) = comment.strip_prefix("LLVM-MCA-RISCV-").and_then(|rest| rest.split_once(' ')) else {
-        return;
-    };
+pub fn follow_comment(comment: &str, definitions: &mut Definitions) -> Result<(), String> {
+    let Some(setting) = comment.strip_prefix("LLVM-MCA-RISCV-") else { return Ok(()) };
     let known = definitions.state.get(STATE).and_then(|bits| VectorType::from_bits(*bits));
     let (multiplier, width) = known.map_or(("m1", "e8"), VectorType::names);
-    let (multiplier, width) = if field == "SEW" { (multiplier, value) } else { (value, width) };
-    let set = VectorType::parse(&format!("{width}, {multiplier}, ta, ma"));
-    definitions.state.extend(set.map(|set| (STATE, set.bits())));
+    let set = match setting.split_once(' ') {
+        Some(("LMUL", multiplier)) => VectorType::parse(&format!("{width}, {multiplier}, ta, ma")),
+        Some(("SEW", width)) => VectorType::parse(&format!("{width}, {multiplier}, ta, ma")),
+        _ => None,
+    };
+    let wrong = || format!("`{}` sets nothing: LMUL is MF8 to M8, and SEW is E8 to E64", comment.trim_end());
+    definitions.state.insert(STATE, set.ok_or_else(wrong)?.bits());
+    Ok(())
 }
 
 /// Gives an instruction the type that was set last in the text above it, as llvm-mca does.

@@ -61,12 +61,15 @@ impl InstructionSet for X86 {
         if mnemonic == "xchg" && text[4..].replace(['%', ' '], "") == "ax,ax" {
             return Some(vec!["nop".to_owned()]);
         }
-        // NASM's and MASM's directives have no dot, and stand for no instruction.
-        let mut words = text.trim_start_matches('[').split_whitespace();
-        let mut is_next =
-            |names: &str| words.next().is_some_and(|word| names.split(' ').any(|name| name.eq_ignore_ascii_case(word)));
-        let starts = is_next("align bits default end extern extrn global npad public section segment");
-        (starts || lexer::is_idle(&text.to_ascii_lowercase()) || is_next("proc endp segment ends")).then(Vec::new)
+        lexer::is_idle(&text.to_ascii_lowercase()).then(Vec::new)
+    }
+
+    /// NASM's and MASM's.
+    fn is_like_directive(&self, text: &str) -> bool {
+        let words = text.trim_start_matches('[').split_whitespace();
+        let names =
+            ["align bits default end extern extrn global npad public section segment", "proc endp segment ends"];
+        words.zip(names).any(|(word, names)| names.split(' ').any(|name| name.eq_ignore_ascii_case(word)))
     }
 
     fn parse(&self, text: &str, definitions: &Definitions) -> Result<Syntax, SyntaxError> {

@@ -40,6 +40,9 @@ fn of_loop(scene: &Scene, run: &Run, quantity: Quantity) -> Result<Figure, Vec<D
             let settled = || format!("The pipeline must fill and drain; in between it takes {}", figure.why);
             Figure { why: if is_of_pass { figure.why.clone() } else { settled() }, ..figure }
         }
+        Quantity::CyclesPerIteration if scene.run.runs_once() => {
+            return Err(Diagnostic::new("this code runs once, so ask for its `cycles`").into());
+        }
         Quantity::CyclesPerIteration => {
             let prompt = "Once the loop has settled, how many cycles does it take for each iteration?";
             cycles(scene, prompt, scene.run.measure().cycles, "cycles per iteration")
