@@ -3,7 +3,7 @@
 import type { CauseKind, InFlight, MachineState } from "../../generated/types";
 import { type Box, CHIP, type Grid, type Layout, place } from "./layout";
 
-export type Tone = CauseKind | "executing" | "stage" | "upcoming";
+type Tone = CauseKind | "executing" | "stage" | "upcoming";
 
 export interface Chip extends Box {
   key: string;

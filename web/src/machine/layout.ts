@@ -16,7 +16,7 @@ export interface Grid extends Box {
 }
 
 /** Neighbouring units under one label. */
-export interface Cluster extends Box {
+interface Cluster extends Box {
   label: string;
   units: number[];
 }

@@ -8,7 +8,7 @@ export interface Pose extends Box {
   opacity: number;
 }
 
-export interface Motion {
+interface Motion {
   start: number;
   duration: number;
   moves: Map<string, { chip: Chip; from: Pose }>;

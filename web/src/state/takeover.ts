@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 
 /** What a view with rows and steps of its own puts in place of the timeline's. */
-export interface Takeover {
+interface Takeover {
   /** What the transport counts, and the last of them. */
   noun: string;
   last: number;
