@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use anstream::adapter::strip_str;
 use anyhow::{Context, Result};
 use pipescope_core::diagnostic::Diagnostic;
 use pipescope_core::limits;
@@ -27,7 +28,10 @@ impl Input {
         let read = reader.and_then(|reader| reader.take(limit as u64 + 1).read_to_end(&mut bytes));
         read.with_context(|| format!("cannot read {name}"))?;
         limits::check_size(&name, bytes.len(), limit)?;
-        Ok(Self { name, text: encoding_rs::UTF_8.decode(&bytes).0.into_owned() })
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        // A disassembler's colours go. Stripping drops NULs too, by which other files are known to be binary.
+        let is_coloured = text.contains("\x1b[") && !text.contains('\0');
+        Ok(Self { name, text: if is_coloured { strip_str(&text).to_string() } else { text.into_owned() } })
     }
 
     pub fn model_errors(&self, error: Diagnostic) -> InputErrors {

@@ -101,12 +101,13 @@ fn a_model_file_runs() {
 }
 
 #[test]
-fn files_as_windows_saves_them_read_the_same() {
+fn files_as_windows_and_terminals_save_them_read_the_same() {
     let text = format!("\u{feff}// größe\n{DOT}").replace('\n', "\r\n");
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin1 = [b"// gr\xf6\xdfe\n", DOT.as_bytes()].concat();
     let clean = report("analyze - -m olympus", format!("\n{DOT}"));
-    for saved in [text.into_bytes(), utf16, latin1] {
+    let coloured = text.replace("x0", "\x1b[1;33mx0\x1b[0m").into_bytes();
+    for saved in [text.into_bytes(), utf16, latin1, coloured] {
         assert_eq!(report("analyze - -m olympus", saved), clean);
     }
 }

@@ -1,8 +1,11 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours start with Escape
+const COLOUR_CODE = /\x1b\[[\d;:]*[mK]/g;
+
 /** A file's text. Unlike `File.text`, a reader follows a UTF-16 byte-order mark. */
 export function readText(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/\r\n?/g, "\n"));
+    reader.onload = () => resolve(String(reader.result).replace(/\r\n?/g, "\n").replace(COLOUR_CODE, ""));
     reader.onerror = () => reject(reader.error);
     reader.readAsText(file);
   });

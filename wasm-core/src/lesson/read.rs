@@ -96,7 +96,8 @@ fn sections(text: &str) -> Result<Vec<Section>, Diagnostic> {
         top = if builder.depth() == 0 { own } else { top };
         let Some(node) = builder.take(event).map_err(placed)? else { continue };
         let words = || plain(std::slice::from_ref(&node));
-        let block = || TomlBlock { text: crate::text::settings(&words()).into_owned(), line };
+        // Spaces after an opening `'''` would start the source with an empty line, and renumber the rest.
+        let block = || TomlBlock { text: crate::text::settings(&words()).lines().map(str::trim_end).join("\n"), line };
         let is_full = sections.len() > limits::LESSON_STEPS;
         match (top, sections.last_mut()) {
             (Role::Header, _) => check_header(&block())?,

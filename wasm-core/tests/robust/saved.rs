@@ -23,6 +23,7 @@ fn stored(text: &str) -> Vec<(&'static str, String)> {
         ("Ctrl-Z", format!("{text}\u{1a}")),
         ("NULs", format!("{text}\0\0\0\r\n")),
         ("fence", format!("```text\n{text}\n```\n")),
+        ("trailing spaces", text.replace('\n', "  \n")),
         ("tabs", text.replace("\n  ", "\n\t").replace(" = ", "\t=\t")),
     ]
 }
@@ -86,10 +87,7 @@ fn tablegen_blocks() {
 fn lessons() {
     assert_alike(LESSON, retyped(LESSON), |text| {
         let lesson = Lesson::read(text).map_err(first)?;
-        let steps = lesson
-            .steps
-            .into_iter()
-            .map(|step| (step.title, step.scenario.model, step.scenario.source.trim().to_owned()));
+        let steps = lesson.steps.into_iter().map(|step| (step.title, step.scenario.model, step.scenario.source));
         Ok((lesson.about.trim().to_owned(), steps.collect::<Vec<_>>()))
     });
 }
@@ -114,6 +112,7 @@ fn what_cannot_be_mended_is_named() {
     let on = |model: &str| cycles(&Scenario::new("own", LOOP), model);
     assert_refused(run("small-ooo", "", &without_mark(LOOP)), "UTF-16");
     assert_refused(on(&without_mark(CONFIG)), "UTF-16");
+    assert_refused(on(&text_of("small-ooo").replace("name = \"small-ooo\"", "name = \"\"")), "needs a name");
     assert_refused(Lesson::read(&without_mark(LESSON)).map_err(first), "UTF-16");
     assert_refused(run("small-ooo", "", "nop\nmul\u{fffd}a0, a0, a0"), "not UTF-8");
     assert_refused(run("small-ooo", "", "nop\nmul а0, a0, a0"), "`а` is U+0430");

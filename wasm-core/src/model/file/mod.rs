@@ -121,7 +121,10 @@ impl File {
         }
         self.check_register_files().at(&["register_files"])?;
         self.check_rules(&resources).at(&["rules"])?;
-        let title = self.title.unwrap_or_else(|| self.name.clone());
+        if self.name.trim().is_empty() {
+            return Err(Diagnostic::new("a model needs a name")).at(&["name"]);
+        }
+        let title = self.title.filter(|title| !title.trim().is_empty()).unwrap_or_else(|| self.name.clone());
         let lent = self.borrowers.iter().map(|(name, borrower)| (name.clone(), borrower.unsupported_features.clone()));
         let borrowers = std::sync::Arc::new(lent.collect());
         let (name, title, borrows) = match cpu.and_then(|cpu| self.borrowers.swap_remove_entry(cpu)) {
