@@ -26,7 +26,7 @@ fn machine(model: &Model) -> String {
         false => "in order".to_owned(),
     };
     let order = model.engine.map_or(order, |engine| engine.summary(model));
-    let borrowed = model.borrows.as_ref().map_or(String::new(), |owner| format!("It borrows the model of {owner}.\n"));
+    let borrowed = model.lender().map_or(String::new(), |owner| format!("It borrows the model of {owner}.\n"));
     format!("{}: {} wide, {order}.\n{borrowed}", bold(&model.title), parameters.issue_width)
 }
 

@@ -65,6 +65,11 @@ pub trait InstructionSet {
     /// Sets what holds before the first line.
     fn begin(&self, _definitions: &mut Definitions) {}
 
+    /// What is wrong with a text that ends in this state.
+    fn end(&self, _definitions: &Definitions) -> Option<&'static str> {
+        None
+    }
+
     /// Notes what a comment, without its mark, sets for later lines, or says what is wrong with it.
     fn follow_comment(&self, _comment: &str, _definitions: &mut Definitions) -> Result<(), String> {
         Ok(())

@@ -49,6 +49,11 @@ pub struct Catalogue {
 }
 
 impl Model {
+    /// The CPU that it borrows from, unless that is the same one under another name.
+    pub fn lender(&self) -> Option<&str> {
+        self.borrows.as_deref().filter(|owner| *owner != self.title)
+    }
+
     pub fn summary(&self) -> String {
         let order = if self.parameters.is_out_of_order() { "out of order" } else { "in order" };
         format!("{} wide, {}", self.rename_width(), self.engine.map_or(order.to_owned(), |engine| engine.summary(self)))

@@ -114,7 +114,7 @@ impl Viewer {
             isa: model.isa,
             origin: model.origin.clone(),
             note: model.note.clone(),
-            borrows: model.borrows.clone(),
+            borrows: model.lender().map(str::to_owned),
             parameters: model.parameters.clone(),
             out_of_order: model.parameters.is_out_of_order(),
             engine: model.engine,

@@ -227,3 +227,10 @@ fn a_compilers_file_and_its_listing_give_the_same_loop() {
     assert_eq!(source, listing);
     assert_eq!([source.0.first(), source.0.last()].map(Option::unwrap), ["S_WAITCNT", "S_CBRANCH_SCC0"]);
 }
+
+#[test]
+fn metadata_without_an_end_hides_no_code() {
+    let source = |end: &str| format!("s_nop 0\n.amdgpu_metadata\n---\namdhsa.version: 1\n{end}\ns_nop 1");
+    assert_eq!(job(&Scenario::new("gfx1030", &source(".end_amdgpu_metadata"))).unwrap().listing.instructions.len(), 2);
+    assert!(crate::refusal("gfx1030", &source("")).starts_with("the metadata has no end"));
+}

@@ -37,6 +37,9 @@ fn every_cpu_in_the_catalogue_loads_as_listed() {
         assert!(entry.summary.starts_with(&format!("{} wide", model.rename_width())), "{}", entry.name);
     }
     assert_eq!(CATALOGUE.find("apple-m4").unwrap().borrows.as_deref(), Some("Apple A7"));
+    for (name, lender) in [("skx", None), ("cascadelake", Some("Intel Skylake Server"))] {
+        assert_eq!(crate::job(&Scenario::new(name, "nop")).unwrap().model.lender(), lender);
+    }
 }
 
 #[test]

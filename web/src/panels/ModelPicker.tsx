@@ -83,7 +83,7 @@ function Search({ close }: { close: () => void }) {
             <code>{entry.name}</code>
             <span>{targetTitle(entry.isa)}</span>
             <span>{entry.summary}</span>
-            <span class="hint">{entry.borrows && `borrows ${entry.borrows}`}</span>
+            <span class="hint">{entry.borrows && entry.borrows !== entry.title && `borrows ${entry.borrows}`}</span>
           </div>
         ))}
       </div>

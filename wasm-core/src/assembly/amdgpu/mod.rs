@@ -53,7 +53,11 @@ impl InstructionSet for Amdgpu {
     }
 
     fn expand(&self, _text: &str, definitions: &Definitions) -> Option<Vec<String>> {
-        (definitions.state.get(IN_METADATA) == Some(&1)).then(Vec::new)
+        is_in_metadata(definitions).then(Vec::new)
+    }
+
+    fn end(&self, definitions: &Definitions) -> Option<&'static str> {
+        is_in_metadata(definitions).then_some("the metadata has no end; close it with `.end_amdgpu_metadata`")
     }
 
     fn parse(&self, text: &str, definitions: &Definitions) -> Result<Syntax, SyntaxError> {
@@ -104,4 +108,8 @@ impl InstructionSet for Amdgpu {
     fn is_constant(&self, register: Register) -> bool {
         register == registers::CONSTANT
     }
+}
+
+fn is_in_metadata(definitions: &Definitions) -> bool {
+    definitions.state.get(IN_METADATA) == Some(&1)
 }

@@ -54,6 +54,7 @@ pub fn read(source: &str, table: &Table, unsupported: &[String]) -> Result<Listi
         let limit = limits::SOURCE_INSTRUCTIONS;
         return Err(Diagnostic::new(format!("the source has more than the limit of {limit} instructions")).into());
     }
+    reader.errors.extend(table.isa.end(&reader.definitions).map(Diagnostic::new));
     // One slip among good lines is no other instruction set.
     let is_mostly_wrong = 2 * reader.errors.len() > reader.listing.instructions.len();
     if is_mostly_wrong && let Some((isa, span)) = recognise::other_than(source, Some(table.isa)) {

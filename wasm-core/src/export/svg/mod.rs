@@ -152,9 +152,11 @@ impl Plot {
 /// The kinds of cell that appear, in lines from `top`. Returns where they end.
 fn legend(canvas: &mut Canvas, strips: &[Strip], is_book: bool, top: f64, right: f64) -> f64 {
     let cells = strips.iter().flat_map(|strip| strip.cells.iter().ordered_by_key(|cell| cell.cycles.start));
+    // The books' stages first appear in their own order. Those of a pipeline may hide each other.
+    let pipeline = [Look::DISPATCH, Look::ISSUE, Look::EXECUTE, Look::FINISH, Look::RETIRE];
     let looks = cells.map(|cell| cell.look).unique().ordered_by_key(|look| match look {
-        Look::Stage { .. } => None,
-        Look::Wait(cause) => Some(*cause),
+        Look::Stage { .. } => (None, pipeline.iter().position(|stage| stage == look && !is_book)),
+        Look::Wait(cause) => (Some(*cause), None),
     });
     let (mut x, mut middle, mut has_waits) = (MARGIN, top + LINE / 2.0, false);
     let width = |text: &str| (text.len() + text.matches(['m', 'w']).count()) as f64 * FONT * SANS_WIDTH;

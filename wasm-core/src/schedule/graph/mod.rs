@@ -18,6 +18,7 @@ use ts_rs::TS;
 
 pub(super) use constraints::{OWN_ADDRESS, flags, replaces_flags};
 pub use operand::MemoryOperand;
+pub(super) use registers::ties_nothing;
 
 use super::block::Block;
 use super::settings::ScheduleSettings;

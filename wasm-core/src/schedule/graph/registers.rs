@@ -32,9 +32,13 @@ struct History {
     idle_writers: Vec<(u16, usize)>,
 }
 
+/// An IT block is a bundle, so its state ties it to nothing else.
+pub fn ties_nothing(access: &Access, isa: Isa) -> bool {
+    isa.is_constant(access.register) || access.name == "itstate"
+}
+
 fn accesses(entries: &[Vec<Access>], isa: Isa) -> impl Iterator<Item = &Access> {
-    // An IT block is a bundle, so its state ties it to nothing else.
-    entries.iter().flatten().filter(move |access| !isa.is_constant(access.register) && access.name != "itstate")
+    entries.iter().flatten().filter(move |access| !ties_nothing(access, isa))
 }
 
 /// `is_idle` tells the writes that are overwritten before anything can see them.

@@ -6,7 +6,7 @@ use crate::assembly::syntax::Register;
 use crate::assembly::table::Access;
 use crate::lists;
 use crate::program::Operation;
-use crate::schedule::graph::EdgeKind;
+use crate::schedule::graph::{EdgeKind, ties_nothing};
 use crate::schedule::loops::body::Body;
 use crate::schedule::loops::counters::{Counted, Counter};
 use crate::schedule::loops::webs::Webs;
@@ -129,8 +129,7 @@ impl<'a> Problem<'a> {
         let web = |node: usize, access: &Access| numbers.get(&(node, body.dialect.place(access)?));
         let is_loose = |node: usize, access: &Access| {
             let is_flags = self.clobbers.is_some() && Some(access.register) == body.flags;
-            let is_idle = body.block.isa().is_constant(access.register) || access.name == "itstate";
-            is_flags || is_idle || self.drifts(node, access.register)
+            is_flags || ties_nothing(access, body.block.isa()) || self.drifts(node, access.register)
         };
         let mut links = Vec::new();
         for from in body.all() {

@@ -50,10 +50,7 @@ struct Search<'a> {
 
 /// Schedules that also keep to `guide`, from the shortest of the intervals to ever longer ones.
 pub fn schedules(problem: &Problem, guide: Vec<Link>, intervals: Range<i64>) -> impl Iterator<Item = Schedule> {
-    let alone = |own: &Operation| {
-        let held = own.class.stages().iter().map(|stage| stage.start + stage.cycles).max().unwrap_or(0);
-        i64::from(own.latency.max(held) + own.class.micro_ops + 1)
-    };
+    let alone = |own: &Operation| i64::from(own.latency.max(own.class.held_for()) + own.class.micro_ops + 1);
     // With this much time, each instruction could wait for the one before it to finish.
     let delays: i64 = problem.links.iter().map(|link| link.latency).sum();
     let end = intervals.end.min(2 * problem.operations.iter().map(alone).sum::<i64>() + delays + 1);
