@@ -134,32 +134,3 @@ fn apply(operator: &str, a: i64, b: i64) -> Option<i64> {
         _ => a.checked_shr(b.try_into().ok()?),
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn evaluates_as_the_assembler_does() {
-        let constants = HashMap::from([("STEP".to_owned(), 16)]);
-        for (text, value) in [
-            ("0x10", Ok(Some(16))),
-            ("0x1e0", Ok(Some(480))),
-            ("010", Ok(Some(8))),
-            ("0xffffffffffffffff", Ok(Some(-1))),
-            ("1 + 2 << 3", Ok(Some(17))),
-            ("-(STEP * 2)", Ok(Some(-32))),
-            ("'a'", Ok(Some(97))),
-            ("0.0", Ok(Some(0))),
-            ("5.0e-1", Ok(None)),
-            ("table + 8", Ok(None)),
-            ("1 / 0", Err(Malformed)),
-            ("12abc", Err(Malformed)),
-            ("(1", Err(Malformed)),
-            ("", Err(Malformed)),
-        ] {
-            assert_eq!(evaluate(text, &constants), value, "{text}");
-        }
-        assert_eq!(evaluate(&"(".repeat(10_000), &constants), Err(Malformed));
-    }
-}

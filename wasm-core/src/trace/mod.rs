@@ -6,10 +6,10 @@ mod cause;
 mod waits;
 
 pub use cause::{Cause, CauseKind, Hazard, WarpCause};
+pub use waits::Waits;
 
 use crate::model::UnitId;
 use crate::textbook::{Book, BookStage};
-use waits::Waits;
 
 pub type Cycle = u32;
 /// An instruction's place in the order in which all pass the issue point.

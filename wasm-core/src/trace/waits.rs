@@ -47,6 +47,11 @@ impl Waits {
         Self { latest: vec![(NONE, 0); rows], ..Self::default() }
     }
 
+    /// How many links hold the `count` waits.
+    pub fn stored(&self) -> usize {
+        self.links.len()
+    }
+
     pub fn add_row(&mut self) {
         self.latest.push((NONE, 0));
     }
@@ -96,29 +101,5 @@ impl Waits {
             (index, end) = (earlier, wait.start.wrapping_sub(gap));
             Some(wait)
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_trace_gives_back_every_wait_from_few_links() {
-        let own = |row: Row| {
-            let wait =
-                |start, end, cause| Wait { start: 9 * row + start, end: 9 * row + end, cause, blocker: row / 2 * 2 };
-            [wait(0, 1, Cause::IssueWidth), wait(2, 4 + row % 3, Cause::MemoryOrder)]
-        };
-        let mut waits = Waits::new(100_000);
-        for row in 0..100_000 {
-            let [first, second] = own(row);
-            waits.add(row, first);
-            waits.add(row, Wait { end: second.start + 1, blocker: row, ..second });
-            waits.add(row, Wait { start: second.start + 1, ..second });
-        }
-        assert!((0..100_000).all(|row| waits.of(row).eq(own(row).into_iter().rev())));
-        assert_eq!(waits.count, 200_000);
-        assert!(waits.links.len() < UNSHARED + 20);
     }
 }

@@ -98,28 +98,3 @@ fn keyword(cursor: &Cursor, definitions: &Definitions) -> Option<TokenKind> {
         TokenKind::Word(lower)
     })
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn spellings_share_a_form() {
-        for (text, form) in [
-            ("LDR Q1,[X0,16]", "ldr q, [x, #]"),
-            ("ldr x0, [sp, #:lo12:table+8]!", "ldr x, [x, #]!"),
-            ("ld4 { v30.4s - v1.4s }, [x0], #64", "ld4 {v.4s, v.4s, v.4s, v.4s}, [x], #"),
-            ("ld1w {z0.s}, p0/Z, [x0, #-1, MUL VL]", "ld1w {z.s}, p/z, [x, #, mul vl]"),
-            ("add x0, x1, w2, sxtw 2", "add x, x, w, sxtw #"),
-            ("fmla v0.4s, v1.4s, v2.s[1]", "fmla v.4s, v.4s, v.s[#]"),
-            ("fmov s0, 5.0e-1", "fmov s, #"),
-            ("csel x0, xzr, lr, hs", "csel x, x, x, cond"),
-            ("bne 1b", "b.cond label"),
-            ("cbz w0, 4005d0 <f(int, int)+0x10>", "cbz w, label"),
-            ("prfm pldl1keep, [x0]", "prfm #, [x]"),
-            ("cmp w0, #','", "cmp w, #"),
-        ] {
-            assert_eq!(parse(text, &Definitions::default()).unwrap().form(), form);
-        }
-    }
-}

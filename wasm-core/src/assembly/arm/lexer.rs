@@ -86,29 +86,3 @@ fn keyword(cursor: &Cursor, mnemonic: &str, definitions: &Definitions) -> Option
     };
     Some(TokenKind::Word(word.to_owned()))
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn spellings_share_a_form() {
-        for (text, form) in [
-            ("LDR.W IP,[SL,R2,ASL 2]", "ldr.w r, [r, r, lsl #]"),
-            ("push {r4-r6, lr}", "push {r, r, r, r}"),
-            ("vld1.32 {d0[1]}, [r0:32]!", "vld1.32 {d[#]}, [r]!"),
-            ("vld1.8 {d0-d1}, [r0, :64], r2", "vld1.8 {d, d}, [r], r"),
-            ("ldr r0, [r1, -r2]", "ldr r, [r, -r]"),
-            ("vldrw.u32 q1, [r1, q0, UXTW #2]", "vldrw.u32 q, [r, q, uxtw #]"),
-            ("vcmp.f32 gt, q1, zr", "vcmp.f32 cond, q, r"),
-            ("movw r0, #:lower16:table", "movw r, #"),
-            ("ldr r0, =table", "ldr r, label"),
-            ("bne.n 1c <f+0x1c>", "bne label"),
-            ("adr r3, #52 <f+0x19>", "adr r, #"),
-            ("mrc 15, 0, r0, cr13, cr0, 3", "mrc #, #, r, cn, cn, #"),
-            ("vmrs APSR_nzcv, FPSCR", "vmrs apsr_nzcv, fpscr"),
-        ] {
-            assert_eq!(parse(text, &Definitions::default()).unwrap().form(), form);
-        }
-    }
-}

@@ -186,36 +186,3 @@ impl Lexer<'_> {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn spellings_share_a_form() {
-        for (text, form) in [
-            ("LW A0,8(SP)", "lw x, #(x)"),
-            ("fld f10, (2 * 8) ( fp )", "fld f, #(x)"),
-            ("lw a4,%lo(total+4)(a5)", "lw x, #(x)"),
-            ("lui a5, %hi(a0)", "lui x, #"),
-            ("addi a0, a0, (1 << 4)", "addi x, x, #"),
-            ("li a0, ','", "li x, #"),
-            ("amoadd.w.aq x0, a1, (a0)", "amoadd.w.aq x, x, (x)"),
-            ("fcvt.w.d a0,fa0,rtz", "fcvt.w.d x, f, rm"),
-            ("vsetvli t0, a0, e32, m2, ta, ma", "vsetvli x, x, #"),
-            ("vadd.vx v8, v8, a0, v0.t", "vadd.vx v, v, x, v0.t"),
-            ("csrr a0, vlenb", "csrr x, #"),
-            ("fence iorw,ow", "fence #, #"),
-            ("fli.s fa0, 0x1p-8", "fli.s f, #"),
-            ("bne a0,a1,29ee4 <f(int, int)+0x2a96>", "bne x, x, label"),
-            ("jalr 0x12(ra) <root+0xe0>", "jalr #(x)"),
-            ("jr a0 <f>", "jr x"),
-            ("bnez a0, 1b", "bnez x, label"),
-            ("call memcpy@plt", "call label"),
-            ("call std::max<int>(int, int)", "call label"),
-            ("call sum(float*, int)", "call label"),
-        ] {
-            assert_eq!(parse(text, &Definitions::default()).unwrap().form(), form);
-        }
-    }
-}

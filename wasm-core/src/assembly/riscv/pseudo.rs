@@ -108,38 +108,3 @@ fn at_least(less: &str, operands: &[&str]) -> Option<Vec<String>> {
         _ => return None,
     })
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn run(steps: &[String]) -> i64 {
-        steps.iter().fold(0, |value: i64, step| {
-            let number: i64 = step.rsplit(' ').next().unwrap().parse().unwrap();
-            match step.split(' ').next().unwrap() {
-                "lui" => i64::from((number << 12) as i32),
-                "slli" => value << number,
-                "addiw" => i64::from(value.wrapping_add(number) as i32),
-                _ => value.wrapping_add(number),
-            }
-        })
-    }
-
-    #[test]
-    fn constants_come_out_right_in_few_steps() {
-        for (value, length) in [
-            (4096, 1),
-            (2048, 2),
-            (0x7fff_ffff, 2),
-            (-0x8000_0000, 1),
-            (0x8000_0000, 2),
-            (0x1_2345 << 32, 2),
-            (i64::MIN, 2),
-            (i64::MAX, 3),
-            (0x1234_5678_9abc_def1, 8),
-        ] {
-            let steps = constant("a0", value, 64);
-            assert_eq!((run(&steps), steps.len()), (value, length), "{steps:?}");
-        }
-    }
-}
