@@ -1,6 +1,5 @@
 //! Windows onto the wavefronts, in the shape that the warp view draws.
 
-use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 

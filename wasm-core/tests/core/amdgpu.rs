@@ -231,6 +231,6 @@ fn a_compilers_file_and_its_listing_give_the_same_loop() {
 #[test]
 fn metadata_without_an_end_hides_no_code() {
     let source = |end: &str| format!("s_nop 0\n.amdgpu_metadata\n---\namdhsa.version: 1\n{end}\ns_nop 1");
-    assert_eq!(job(&Scenario::new("gfx1030", &source(".end_amdgpu_metadata"))).unwrap().listing.instructions.len(), 2);
+    assert_eq!(job(&Scenario::new("gfx1030", source(".end_amdgpu_metadata"))).unwrap().listing.instructions.len(), 2);
     assert!(crate::refusal("gfx1030", &source("")).starts_with("the metadata has no end"));
 }

@@ -2,8 +2,6 @@
 
 use std::str::FromStr;
 
-use ts_rs::TS;
-
 use super::Class;
 use super::options::Options;
 use crate::diagnostic::Diagnostic;
