@@ -15,7 +15,9 @@ const RUNS: usize = 5;
 const KERNEL: &str = include_str!("../gpgpu-sim/kernels/speed.ptx");
 
 /// What grows, its usual size, and a run at some size.
-const CASES: &[(&str, u32, fn(u32))] = &[
+type Case = (&'static str, u32, fn(u32));
+
+const CASES: &[Case] = &[
     ("Lines, out of order", 100, |lines| analyse("olympus", lines, 100, &[], true)),
     ("Lines, in order", 100, |lines| analyse("cortex-a55", lines, 100, &[], true)),
     ("Lines of a long region", 1_000, |lines| analyse("olympus", lines, 100, &[], true)),
@@ -98,7 +100,7 @@ fn main() {
     for model in ["olympus", "znver4", "cortex-a55"] {
         let job = job(model, 100, 1, &[]);
         let program = job.run(&job.regions[0], 0).unwrap().program;
-        let time = seconds(|| drop(cpu::simulate(&job.model, &program, 10_000, 10_000).unwrap()));
+        let time = seconds(|| drop(cpu::simulate_every_cycle(&job.model, &program, 10_000).unwrap()));
         println!("{model}, every cycle and cause: {:.1} million instructions a second", 1.0 / time);
     }
     for (case, (name, usual, _)) in CASES.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::lists::Lists;
 use crate::model::{Class, Model, ResourceId, Stage, Use};
 
 #[derive(Clone, Copy, Debug)]
@@ -48,13 +49,13 @@ impl Demand {
             closes_group: false,
         };
         let width = |request: &Request| (model.resource(request.resource).units.count_ones(), request.start);
-        Self { requests: stages.iter().map(request).sorted_by_key(width).collect(), ..totals }
+        Self { requests: stages.iter().map(request).ordered_by_key(width).collect(), ..totals }
     }
 
     pub fn new(model: &Model, uses: &[Use]) -> Self {
         let resource = |entry: &Use| model.resource(entry.resource);
         let width = |entry: &&Use| (resource(entry).is_group, resource(entry).members.count_ones(), entry.resource);
-        let uses = uses.iter().sorted_by_key(width).collect_vec();
+        let uses = uses.iter().ordered_by_key(width).collect_vec();
         let request = |(position, entry): (usize, &&Use)| {
             let members = resource(entry).members;
             let needed =

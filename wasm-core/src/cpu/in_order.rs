@@ -4,12 +4,11 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::counters::Counters;
 use super::period::{Period, pair};
 use super::{Booking, Work};
 use crate::diagnostic::Diagnostic;
+use crate::lists::Lists;
 use crate::program::Operation;
 use crate::trace::{Cause, Cycle, Row, Trace, Wait};
 
@@ -46,7 +45,7 @@ struct Core<'a> {
 
 /// Runs `streams` copies of the work on one set of units. Each copy's rows follow the previous one's.
 pub fn run<B: Booking>(work: &Work, streams: u32, trace: Trace) -> Result<Trace, Diagnostic> {
-    let mut period = Period::new(work, &trace);
+    let mut period = Period::new(work, &trace, 0);
     let mut shared = Shared { trace, units: B::new(work) };
     let mut cores: Vec<Core> = (0..streams).map(|stream| Core::new(work, stream * work.rows)).collect();
     // Of those that want a unit in one cycle, the one that has gone longest without issuing asks first.
@@ -55,13 +54,12 @@ pub fn run<B: Booking>(work: &Work, streams: u32, trace: Trace) -> Result<Trace,
     {
         core.step(&mut shared)?;
         super::check_limits(core.cycle, &shared.trace)?;
-        if streams == 1 && period.wants(core.row) && core.cycle > core.traced_until {
-            let left = core.rows.end - core.row;
-            core.rows.end -= period.spare_rows(core.row, core.cycle, left, core.state(&shared));
+        if period.wants(core.row) && (period.is_traced || core.cycle > core.traced_until) {
+            let left = core.row..core.rows.end;
+            core.rows.end -= period.spare_rows((core.row, core.cycle), left, &shared.trace, core.state(&shared));
         }
     }
-    shared.trace.cycles = period.total(shared.trace.cycles)?;
-    Ok(shared.trace)
+    period.complete(shared.trace)
 }
 
 impl<'a> Core<'a> {
@@ -193,7 +191,7 @@ impl<'a> Core<'a> {
             let latency = self.work.program.operations[dependence.producer].latency;
             (self.issued[self.slot(row - dependence.distance)] + latency, index, dependence)
         });
-        for (start, index, dependence) in finished.sorted_by_key(|(start, ..)| *start) {
+        for (start, index, dependence) in finished.ordered_by_key(|(start, ..)| *start) {
             if start <= self.cycle {
                 let end = start.saturating_add_signed(-dependence.advance);
                 self.stall(trace, end, dependence.cause(index as u16), row - dependence.distance);

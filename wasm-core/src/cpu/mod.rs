@@ -51,6 +51,7 @@ struct Work<'a> {
     model: &'a Model,
     program: &'a Program,
     rows: Row,
+    leaves_out_repeats: bool,
     /// The distinct demands, and each operation's among them.
     demands: Vec<Demand>,
     demand_of: Vec<usize>,
@@ -61,13 +62,28 @@ pub fn simulate(model: &Model, program: &Program, iterations: u32, traced: u32) 
     share(model, program, 1, iterations, traced)
 }
 
-/// Likewise for `streams` copies that share an in-order core's units. Their trace is whole only with all iterations.
+/// The same trace as [`simulate`] gives, found without leaving out repeats: its check, and the engine's own speed.
+pub fn simulate_every_cycle(model: &Model, program: &Program, iterations: u32) -> Result<Trace, Diagnostic> {
+    run(model, program, 1, [iterations; 2], false)
+}
+
+/// Like [`simulate`] for `streams` copies that share an in-order core's units. Their trace is whole only with all iterations.
 pub fn share(
     model: &Model,
     program: &Program,
     streams: u32,
     iterations: u32,
     traced: u32,
+) -> Result<Trace, Diagnostic> {
+    run(model, program, streams, [iterations, traced], streams == 1)
+}
+
+fn run(
+    model: &Model,
+    program: &Program,
+    streams: u32,
+    [iterations, traced]: [u32; 2],
+    leaves_out_repeats: bool,
 ) -> Result<Trace, Diagnostic> {
     let count = |iterations: u32, limit: u64, what: &str| {
         let rows = program.operations.len() as u64 * u64::from(iterations) * u64::from(streams);
@@ -94,7 +110,7 @@ pub fn share(
     // Growing by doubling would leave holes in wasm's memory, which never shrinks.
     let holds: usize = demand_of.iter().map(|demand| demands[*demand].requests.len()).sum();
     trace.holds.reserve_exact(holds * (trace.rows() as usize).div_ceil(demand_of.len()));
-    let work = Work { model, program, rows, demands, demand_of };
+    let work = Work { model, program, rows, leaves_out_repeats, demands, demand_of };
     match (model.parameters.is_out_of_order(), program.has_itineraries()) {
         (true, false) => out_of_order::run::<Units>(&work, trace),
         (true, true) => out_of_order::run::<Calendar>(&work, trace),

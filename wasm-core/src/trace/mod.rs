@@ -3,9 +3,11 @@
 //! Engines write it; analyses and views only read it. It is columnar, with a row for each instruction that ran.
 
 mod cause;
+mod repeat;
 mod waits;
 
 pub use cause::{Cause, CauseKind, Hazard, WarpCause};
+pub(crate) use repeat::{Moment, Repeat};
 pub use waits::Waits;
 
 use crate::model::UnitId;

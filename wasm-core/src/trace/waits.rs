@@ -3,9 +3,11 @@
 //! A loop's rows wait alike over and over. So a link holds only differences, and in a long trace equal lists are one list.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::repeat::spread;
 use super::{Cause, Cycle, Row, Wait};
 
 const NONE: u32 = u32::MAX;
@@ -36,7 +38,8 @@ pub struct Waits {
 
 impl PartialEq for Waits {
     fn eq(&self, other: &Self) -> bool {
-        (&self.latest, &self.links) == (&other.latest, &other.links)
+        (self.count, self.latest.len()) == (other.count, other.latest.len())
+            && (0..self.latest.len() as Row).all(|row| self.of(row).eq(other.of(row)))
     }
 }
 
@@ -77,6 +80,14 @@ impl Waits {
             }
         };
         self.latest[row as usize] = (index, end);
+    }
+
+    /// Of the `simulated` rows, those of `pattern` recur `times` more, each time `cycles` later.
+    pub fn put_back(&mut self, simulated: usize, pattern: Range<usize>, times: u32, cycles: Cycle) {
+        let count: usize = pattern.clone().map(|row| self.of(row as Row).count()).sum();
+        self.count = self.count.saturating_add(count.saturating_mul(times as usize));
+        self.latest.truncate(simulated);
+        spread(&mut self.latest, pattern, times, |(link, end), periods| (*link, end + periods * cycles));
     }
 
     fn store(&mut self, link: Link) -> u32 {

@@ -124,11 +124,13 @@ proptest! {
     }
 
     #[test]
-    fn leaving_out_repeats_changes_no_total((model, scenario) in scenario(), iterations in 200..900u32) {
+    fn leaving_out_repeats_changes_nothing((model, scenario) in scenario(), iterations in 200..900u32) {
         let job = Job::new(&scenario, MODELS[model].clone(), &TABLES[&MODELS[model].isa]).unwrap();
         let program = job.run(&job.regions[0], 0).unwrap().program;
-        let total = |traced| cpu::simulate(&job.model, &program, iterations, traced).unwrap().cycles;
-        prop_assert_eq!([total(0), total(scenario.iterations)], [total(iterations); 2]);
+        let whole = cpu::simulate_every_cycle(&job.model, &program, iterations).unwrap();
+        let run = |traced| cpu::simulate(&job.model, &program, iterations, traced).unwrap();
+        prop_assert_eq!([run(0).cycles, run(scenario.iterations).cycles], [whole.cycles; 2]);
+        prop_assert!(run(iterations) == whole);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! A run without a timeline leaves out its repeats.
+//! A run leaves out its repeats.
 
 use pipescope_core::cpu;
 use pipescope_core::scenario::Scenario;
@@ -11,10 +11,14 @@ fn total(scenario: &Scenario, iterations: u32, traced: u32) -> u32 {
 
 /// They have wait counters, reservation tables and marked misses.
 #[test]
-fn every_example_takes_as_long_as_when_each_cycle_is_simulated() {
+fn every_example_has_the_trace_that_it_has_when_each_cycle_is_simulated() {
     for example in crate::examples() {
         let scenario = Scenario { set: example.set.clone(), ..Scenario::new(&example.model, &example.source) };
-        assert_eq!(total(&scenario, 1009, 0), total(&scenario, 1009, 1009), "{}", example.title);
+        let job = crate::job(&scenario).unwrap();
+        let program = job.run(job.longest_region(), 0).unwrap().program;
+        let whole = cpu::simulate_every_cycle(&job.model, &program, 1009).unwrap();
+        assert_eq!(total(&scenario, 1009, 0), whole.cycles, "{}", example.title);
+        assert!(cpu::simulate(&job.model, &program, 1009, 1009).unwrap() == whole, "{}", example.title);
     }
 }
 

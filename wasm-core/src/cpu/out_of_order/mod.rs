@@ -89,8 +89,8 @@ struct Core<'a, B> {
 }
 
 pub fn run<B: Booking>(work: &Work, trace: Trace) -> Result<Trace, Diagnostic> {
-    let mut period = Period::new(work, &trace);
     let mut core = Core::<B>::new(work, trace);
+    let mut period = Period::new(work, &core.trace, core.entries.len() as Row);
     while core.oldest_row < core.rows {
         core.retire();
         core.units.advance(core.cycle);
@@ -101,11 +101,12 @@ pub fn run<B: Booking>(work: &Work, trace: Trace) -> Result<Trace, Diagnostic> {
         core.cycle += 1;
         super::check_limits(core.cycle, &core.trace)?;
         if period.wants(core.oldest_row) {
-            core.rows -= period.spare_rows(core.oldest_row, core.cycle, core.rows - core.next_row, core.state());
+            let left = core.next_row..core.rows;
+            core.rows -= period.spare_rows((core.oldest_row, core.cycle), left, &core.trace, core.state());
         }
     }
-    core.trace.cycles = period.total(core.cycle)?;
-    Ok(core.trace)
+    core.trace.cycles = core.cycle;
+    period.complete(core.trace)
 }
 
 impl<'a, B: Booking> Core<'a, B> {
