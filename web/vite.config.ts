@@ -1,4 +1,5 @@
 import { defineConfig, type Plugin } from "vite";
+import { openingChunks } from "./build/chunks.ts";
 import { compress } from "./build/compress.ts";
 import { smallFonts } from "./build/fonts.ts";
 
@@ -34,8 +35,11 @@ export default defineConfig({
     manifest: "manifest.json",
     rolldownOptions: {
       input: { main: "src/main.tsx", catalogue: "src/catalogue.tsx", "service-worker": "service-worker/main.ts" },
-      // A service worker's address must stay the same, and it governs only its own folder.
-      output: { entryFileNames: ({ name }) => (name === "service-worker" ? "[name].js" : "assets/[name]-[hash].js") },
+      output: {
+        // A service worker's address must stay the same, and it governs only its own folder.
+        entryFileNames: ({ name }) => (name === "service-worker" ? "[name].js" : "assets/[name]-[hash].js"),
+        codeSplitting: { groups: [openingChunks] },
+      },
     },
   },
 });

@@ -16,7 +16,7 @@ use pipescope_core::scenario::Scenario;
 use pipescope_core::schedule::list::ListStep;
 use pipescope_core::schedule::view::{ModuloView, Move, ScheduleOverview, SearchState};
 use pipescope_core::view::book::{BookState, Values};
-use pipescope_core::view::{Comparing, Inspection, MachineState, Overview, warps::WarpSpan};
+use pipescope_core::view::{Comparing, Inspection, Look, MachineState, Overview, warps::WarpSpan};
 use pipescope_core::wavefronts::{WavefrontInspection, WavefrontOverview};
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -67,6 +67,7 @@ fn main() {
     declarations.visit::<tablegen::Pasted>();
     declarations.visit::<Overview>();
     declarations.visit::<Comparing>();
+    declarations.visit::<Look>();
     declarations.visit::<MachineState>();
     declarations.visit::<BookState>();
     declarations.visit::<Values>();

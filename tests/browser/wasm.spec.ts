@@ -47,13 +47,13 @@ for (const [name, assume] of [
     expect(regions.length).toBeGreaterThan(80);
     for (const native of regions) {
       const viewer = new Viewer(
-        { version: 1, model: name, source, iterations: 20, assume, set: {}, region: native.name },
+        JSON.stringify({ version: 1, model: name, source, iterations: 20, assume, set: {}, region: native.name }),
         model,
         table,
       );
       let step = viewer.compare();
       while (step === "unfinished") step = viewer.compare();
-      const timeline = viewer.rows(0, native.instructions, 1, true);
+      const timeline = viewer.rows(0, native.instructions);
       const wasm = { ...viewer.overview().report, comparison: step.done, timeline };
       expect(JSON.stringify(wasm)).toBe(JSON.stringify(native));
       viewer.free();

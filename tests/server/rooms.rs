@@ -113,7 +113,7 @@ fn right_cycle() -> u32 {
     let model = pipescope_models::model("olympus").unwrap();
     let table = pipescope_models::table(pipescope_core::assembly::isa::Isa::Aarch64);
     let scenario = pipescope_core::scenario::Scenario::new("olympus", SOURCE);
-    pipescope_core::view::Viewer::new(&scenario, model, &table).unwrap().rows(1, 1, 1, false)[0].issued
+    pipescope_core::view::Viewer::new(&scenario, model, &table).unwrap().rows(1, 1)[0].issued
 }
 
 fn only_the_teacher_controls_the_room_or_sees_names(database: &Database) {

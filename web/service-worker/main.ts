@@ -6,9 +6,6 @@ import type { Kept, Site } from "../generated/types";
 declare const self: ServiceWorkerGlobalScope;
 /** The server writes it above this code. */
 declare const KEPT: Kept;
-declare const SITE: Site;
-
-importScripts(KEPT.site);
 
 const ROOT = self.registration.scope;
 /** Several sites may share a host, and so its caches. */
@@ -73,7 +70,10 @@ async function earlierCaches(): Promise<string[]> {
 /** This release's versions of the models that earlier ones kept. */
 async function usedModels(): Promise<Set<string>> {
   const requests = await Promise.all((await earlierCaches()).map(async (name) => (await caches.open(name)).keys()));
-  const today = (path: string) => path.replace(/^models\/(.+)\?.*/, (_, file) => `models/${file}?${SITE.hashes[file]}`);
+  // To import the script would transfer it again.
+  const script = await (await fetchHashed(KEPT.site)).text();
+  const { hashes }: Site = JSON.parse(script.slice(script.indexOf("{"), script.lastIndexOf("}") + 1));
+  const today = (path: string) => path.replace(/^models\/(.+)\?.*/, (_, file) => `models/${file}?${hashes[file]}`);
   return new Set(requests.flat().map(({ url }) => today(decodeURI(pathOf(url)))));
 }
 

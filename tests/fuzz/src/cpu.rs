@@ -77,7 +77,7 @@ pub fn view(scenario: &Scenario, model: Model) -> Result<(), Vec<Diagnostic>> {
     let report = viewer.overview().report;
     let pace = report.analysis.cycles_per_iteration;
     assert!(pace.is_finite() && pace >= 0.0, "{pace} cycles per iteration");
-    viewer.rows(0, 50, 1, true);
+    viewer.rows(0, 50);
     viewer.occupancy(0, 20, 3);
     viewer.itinerary(&report.analysis.lines[0].class);
     for cycle in [scenario.view.cycle, report.cycles / 2] {

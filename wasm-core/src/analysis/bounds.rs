@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::{chain, words};
 use crate::cpu::demand::{Demand, Request};
+use crate::lists::Lists;
 use crate::model::{Model, ResourceId, bits};
 use crate::program::Program;
 
@@ -61,7 +62,7 @@ fn busiest_resource(model: &Model, program: &Program) -> Bound {
     };
     let sets = taking.iter().map(|(_, request)| request.members).unique().collect_vec();
     let unions = sets.iter().tuple_combinations().filter(|(a, b)| *a & *b != 0).map(|(a, b)| a | b);
-    let shared = sets.iter().copied().chain(unions).unique().sorted_by_key(|set| set.count_ones()).map(|set| {
+    let shared = sets.iter().copied().chain(unions).distinct().ordered_by_key(|set| set.count_ones()).map(|set| {
         let within = taking.iter().filter(|(_, request)| request.members & !set == 0).collect_vec();
         bound(&within, bits(set).map(|kind| model.resource(kind as ResourceId).units.count_ones()).sum(), set)
     });

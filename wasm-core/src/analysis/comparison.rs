@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::words;
 use crate::assume::{Assume, Rule, Switches};
+use crate::lists::Lists;
 
 /// Figures this close count as the same.
 const TOLERANCE: f64 = 0.01;
@@ -61,7 +62,7 @@ pub fn compare(cycles: f64, switches: &Switches, measure: impl Fn(&Switches) -> 
         named = needed;
     }
     let differences = (all.into_iter().filter(|(rule, _)| named.contains(rule)))
-        .sorted_by(|a, b| gap(ours, b.1).total_cmp(&gap(ours, a.1)))
+        .ordered_by(|a, b| gap(ours, b.1).total_cmp(&gap(ours, a.1)))
         .map(|(rule, cycles_without)| Difference { name: rule.name(), title: rule.title(), cycles_without })
         .collect_vec();
     let answer = llvm_mca.map_or("refuses this code".to_owned(), |cycles| format!("says {}", words::decimal(cycles)));

@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::critical_path::{CriticalPath, Spent};
 use super::words;
+use crate::lists::Lists;
 use crate::model::Model;
 use crate::model::misses::{CacheMiss, Rate};
 use crate::program::{Operation, Program};
@@ -38,7 +39,7 @@ pub fn lost(program: &Program, path: &CriticalPath) -> Option<(f64, String)> {
         (cycles >= 0.005).then(|| (cycles, text()))
     };
     let kinds = [(Spent::Mispredict, "mispredictions"), (Spent::CacheMiss, "cache misses")];
-    let parts = kinds.into_iter().filter_map(part).sorted_by(|a, b| b.0.total_cmp(&a.0));
+    let parts = kinds.into_iter().filter_map(part).ordered_by(|a, b| b.0.total_cmp(&a.0));
     parts.reduce(|a, b| (a.0 + b.0, format!("{} and {}", a.1, b.1)))
 }
 
@@ -50,6 +51,6 @@ pub fn notes(model: &Model, program: &Program) -> impl Iterator<Item = String> {
         let line = operation.instruction.span.line;
         branch.into_iter().chain(load).map(move |(kind, rate, cost)| ((kind, cost, rate.words()), line))
     });
-    let grouped = marks.dedup().into_group_map().into_iter().sorted_by_key(|(mark, lines)| (lines[0], mark.clone()));
+    let grouped = marks.dedup().into_group_map().into_iter().ordered_by_key(|(mark, lines)| (lines[0], mark.clone()));
     grouped.map(|((kind, cost, rate), lines)| format!("{kind} adds {cost} at {}, {rate}.", words::lines(&lines)))
 }

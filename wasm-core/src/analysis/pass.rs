@@ -8,6 +8,7 @@ use ts_rs::TS;
 
 use super::bounds::Bound;
 use super::{explain, words};
+use crate::lists::Lists;
 use crate::model::Model;
 use crate::program::Program;
 use crate::trace::{CauseKind, Row, Trace, Wait};
@@ -32,7 +33,7 @@ fn waits(trace: &Trace) -> impl Iterator<Item = (Row, Wait)> {
 
 pub fn summary(trace: &Trace) -> Pass {
     let lengths = waits(trace).map(|(_, wait)| (wait.cause.kind(), f64::from(wait.end - wait.start)));
-    let sums = lengths.into_grouping_map().sum().into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+    let sums = lengths.into_grouping_map().sum().into_iter().ordered_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     Pass {
         cycles_per_instruction: f64::from(trace.cycles) / f64::from(trace.rows()),
         waits: sums.map(|(cause, cycles)| Waited { cause, cycles }).collect(),

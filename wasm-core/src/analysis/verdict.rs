@@ -9,6 +9,7 @@ use ts_rs::TS;
 use super::bounds::{Bound, Bounds};
 use super::critical_path::{CriticalPath, Spent};
 use super::{explain, misses, words};
+use crate::lists::Lists;
 use crate::model::Model;
 use crate::program::Program;
 use crate::trace::{Cause, CauseKind, Row, Wait};
@@ -127,7 +128,7 @@ impl Stalls<'_> {
             wait.cause == Cause::IssueGroup || (wait.cause == Cause::IssueWidth && is_wide(*row))
         };
         let wide = self.path.waits.iter().filter(wastes);
-        let lines = wide.map(|(row, _)| self.program.line_of(*row)).sorted().dedup().collect_vec();
+        let lines = wide.map(|(row, _)| self.program.line_of(*row)).ordered().dedup().collect_vec();
         if lines.is_empty() {
             return bound.by.clone();
         }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use crate::lists::Lists;
 use crate::model::{Model, ResourceId, bits};
 
 const MOST_LISTED: usize = 6;
@@ -74,7 +75,7 @@ pub fn units(model: &Model, members: u64) -> String {
     let mut shared = kinds
         .iter()
         .flat_map(|kind| &kind.roles)
-        .unique()
+        .distinct()
         .filter(|role| kinds.iter().all(|kind| kind.roles.contains(role)));
     let roles =
         Some(shared.join(", ")).filter(|roles| !roles.is_empty()).map_or(String::new(), |roles| format!(" ({roles})"));

@@ -23,7 +23,7 @@ pub struct Table {
 }
 
 fn form_of(row: &str) -> &str {
-    row.split_once(" |").map_or(row, |(form, _)| form)
+    row.split_once('|').map_or(row, |(form, _)| form.trim_ascii_end())
 }
 
 pub fn mnemonic_of(form: &str) -> &str {
@@ -57,11 +57,12 @@ impl Table {
         while start < end {
             let before = &self.file[start..start.midpoint(end)];
             let middle = start + before.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
-            match self.lines_from(middle).next() {
-                Some(line) if !line.is_empty() && (line.starts_with("//") || form_of(line) < form) => {
-                    start = middle + line.len();
-                }
-                _ => end = middle,
+            let line = &self.file[middle..];
+            let found = line.split(|byte| matches!(byte, b'|' | b'\n')).next().unwrap_or(line);
+            if line.starts_with(b"//") || found.trim_ascii_end() < form.as_bytes() {
+                start = line.iter().position(|byte| *byte == b'\n').map_or(self.file.len(), |at| middle + at + 1);
+            } else {
+                end = middle;
             }
         }
         self.lines_from(start).map(str::trim_end)

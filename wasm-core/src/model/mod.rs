@@ -44,6 +44,7 @@ use crate::assembly::isa::Isa;
 use crate::assembly::listing::Instruction;
 use crate::assembly::table::{Table, mnemonic_of};
 use crate::diagnostic::Diagnostic;
+use crate::lists::Lists;
 use crate::textbook::{Conventions, Engine};
 use opcodes::Opcodes;
 use patterns::Pattern;
@@ -115,7 +116,7 @@ impl Model {
 
     pub(crate) fn check_instructions(&self, table: &Table) -> Result<(), Fault> {
         for Pattern { mnemonics, class, .. } in &self.index.patterns {
-            for name in mnemonics.iter().flat_map(Names::plain).sorted() {
+            for name in mnemonics.iter().flat_map(Names::plain).ordered() {
                 table.check_mnemonic(name).at(&["classes", &self.classes[*class].name, "mnemonics", name])?;
             }
         }
@@ -182,7 +183,7 @@ impl Model {
 
     /// For each class by name, those of its opcodes that are `wanted`, in order.
     pub fn opcodes_by_class(&self, wanted: impl Fn(&str) -> bool) -> HashMap<&str, Vec<&str>> {
-        let found = self.index.opcodes.all().filter(|(opcode, _)| wanted(opcode)).sorted();
+        let found = self.index.opcodes.all().filter(|(opcode, _)| wanted(opcode)).ordered();
         found.map(|(opcode, class)| (self.classes[class].name.as_str(), opcode)).into_group_map()
     }
 

@@ -3,7 +3,7 @@
 //! A value is a sum of unknowns. The same operation on the same values gives the same unknown, so an address that does
 //! not change is recognised however it is computed. Addresses whose unknowns differ are taken never to meet.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use indexmap::IndexSet;
 use itertools::Itertools;

@@ -1,6 +1,6 @@
 //! What orders loads and stores: the bytes that they share, and barriers.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use itertools::Itertools;
 

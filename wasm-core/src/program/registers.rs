@@ -2,7 +2,7 @@
 //!
 //! Only a read of an earlier write orders two instructions, or a write that merges into an earlier one.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use itertools::Itertools;
 

@@ -1,6 +1,6 @@
 //! One instruction's timing: the model's class for it, corrected where the model knows better than LLVM.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use itertools::Itertools;
 

@@ -9,6 +9,7 @@ use ts_rs::TS;
 use super::Viewer;
 use crate::analysis::explain;
 use crate::assembly::isa::Isa;
+use crate::lists::Lists;
 use crate::model::Parameters;
 use crate::model::settings::Setting;
 use crate::textbook::Engine;
@@ -178,7 +179,7 @@ impl Viewer {
                 let held = trace.hold_cycles(hold);
                 (held.start > cycle, Reverse(held.end.min(cycle + 1)), Reverse(hold.cycles))
             };
-            let holds = trace.holds_of(row).sorted_by_key(rank).enumerate();
+            let holds = trace.holds_of(row).ordered_by_key(rank).enumerate();
             let shown = holds.filter(|(rank, hold)| *rank == 0 || trace.hold_cycles(hold).contains(&cycle));
             let units =
                 shown.filter_map(|(_, hold)| order.iter().position(|unit| *unit == usize::from(hold.unit))).collect();

@@ -7,6 +7,7 @@ mod inspect;
 mod machine;
 mod narrator;
 pub(crate) mod occupancy;
+mod packed;
 pub(crate) mod recording;
 mod summary;
 pub mod text;
@@ -24,12 +25,14 @@ pub use inspect::Inspection;
 pub use machine::{Machine, MachineState};
 pub use narrator::{ChainLink, Narrator};
 pub use occupancy::Lane;
+pub use packed::{Look, PackedRows};
 
 use crate::assembly::regions::Region;
 use crate::assembly::table::Table;
 use crate::cpu::demand::Demand;
 use crate::diagnostic::Diagnostic;
 use crate::itinerary::ItineraryReport;
+use crate::lists::Lists;
 use crate::model::{Model, ResourceId};
 use crate::run::{Job, Report, Run};
 use crate::scenario::Scenario;
@@ -130,10 +133,10 @@ impl Viewer {
         Wavefronts::of(&self.job.model, &self.run)
     }
 
-    /// Up to `count` rows from `first`, `stride` apart.
-    pub fn rows(&self, first: Row, count: usize, stride: usize, with_words: bool) -> Vec<TimelineRow> {
-        let rows = (first..self.run.trace.rows()).step_by(stride.max(1)).take(count);
-        rows.map(|row| timeline::row(&self.run, row, with_words.then_some(&self.job.model))).collect()
+    /// Up to `count` rows from `first`, with each wait in words.
+    pub fn rows(&self, first: Row, count: usize) -> Vec<TimelineRow> {
+        let rows = (first..self.run.trace.rows()).take(count);
+        rows.map(|row| timeline::row(&self.run, row, Some(&self.job.model))).collect()
     }
 
     /// The oldest row that has not retired before `cycle`, or else the last.
@@ -188,6 +191,6 @@ impl Viewer {
         let role = |unit: &usize| model.kind_of(*unit).roles.first();
         let roles = (0..model.units.len()).map(|unit| role(&unit)).collect_vec();
         (0..roles.len())
-            .sorted_by_key(|unit| (role(unit).is_none(), roles.iter().position(|first| *first == role(unit))))
+            .ordered_by_key(|unit| (role(unit).is_none(), roles.iter().position(|first| *first == role(unit))))
     }
 }

@@ -39,13 +39,10 @@ pub struct WasmViewer(Viewer);
 
 #[wasm_bindgen(js_class = Viewer)]
 impl WasmViewer {
+    /// The Scenario comes as JSON, so that the first visit loads only one reader for it.
     #[wasm_bindgen(constructor)]
-    pub fn new(
-        #[wasm_bindgen(unchecked_param_type = "Types.Scenario")] scenario: JsValue,
-        model: &WasmModel,
-        table: &WasmTable,
-    ) -> Result<Self, JsValue> {
-        let scenario: Scenario = serde_wasm_bindgen::from_value(scenario)?;
+    pub fn new(scenario: &str, model: &WasmModel, table: &WasmTable) -> Result<Self, JsValue> {
+        let scenario: Scenario = serde_json::from_str(scenario).map_err(JsError::from)?;
         Viewer::new(&scenario, model.0.clone(), &table.0).map(Self).map_err(thrown)
     }
 
@@ -60,8 +57,14 @@ impl WasmViewer {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Types.TimelineRow[]")]
-    pub fn rows(&self, first: u32, count: usize, stride: usize, with_words: bool) -> Result<JsValue, JsError> {
-        to_js(&self.0.rows(first, count, stride, with_words))
+    pub fn rows(&self, first: u32, count: usize) -> Result<JsValue, JsError> {
+        to_js(&self.0.rows(first, count))
+    }
+
+    #[wasm_bindgen(js_name = packedRows, unchecked_return_type = "[Types.Look[], Uint32Array]")]
+    pub fn packed_rows(&self, first: u32, count: usize, stride: usize) -> Result<Vec<JsValue>, JsError> {
+        let packed = self.0.packed_rows(first, count, stride);
+        Ok(vec![to_js(&packed.looks)?, packed.numbers.into()])
     }
 
     #[wasm_bindgen(js_name = exportRun)]

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use pipescope_core::analysis::LineReport;
 use pipescope_core::run::Job;
 use pipescope_core::scenario::Scenario;
-use pipescope_core::view::{Comparing, Viewer};
+use pipescope_core::view::{Comparing, Look, Viewer};
 
 use crate::TABLE;
 
@@ -47,10 +47,8 @@ fn the_lanes_and_the_machine_agree_in_every_cycle() {
             assert!(means.zip(coarse).all(|(mean, bucket)| (mean - bucket).abs() < 1e-3));
             for (cycle, used) in (20..).zip(fine) {
                 let (state, machine) = (viewer.state(cycle), &overview.machine);
-                let in_buffer = viewer
-                    .rows(0, 2000, 1, false)
-                    .into_iter()
-                    .filter(|row| (row.dispatched..row.retired).contains(&cycle));
+                let in_buffer =
+                    viewer.rows(0, 2000).into_iter().filter(|row| (row.dispatched..row.retired).contains(&cycle));
                 let shown = match lane.name.as_str() {
                     "Dispatch slots" | "Issue slots" => state.slots.len() as u32,
                     "Reorder buffer" => {
@@ -110,4 +108,25 @@ fn the_comparison_in_steps_is_that_of_a_whole_run() {
         .unwrap();
     assert!(steps > 3);
     assert_eq!(format!("{:?}", last.unwrap()), format!("{whole:?}"));
+}
+
+#[test]
+fn packed_rows_hold_what_the_rows_do() {
+    for model in ["small-ooo", "five-stage"] {
+        let viewer = viewer(model, "lw a1, 0(a0)\nmul a2, a1, a2\nadd a0, a0, a2");
+        let packed = viewer.packed_rows(2, 20, 5);
+        let mut numbers = packed.numbers.iter().copied();
+        for row in viewer.rows(2, 100).into_iter().step_by(5) {
+            let waits = row.waits.iter().rev().map(|wait| (wait.start, wait.end, Look::Wait { cause: wait.cause }));
+            let stages = row.stages.iter().map(|s| (s.start, s.end, Look::Stage { label: s.label, tone: s.tone }));
+            let spans = waits.chain(stages).collect_vec();
+            let head = [row.row, row.dispatched, row.issued, row.executed, row.retired, spans.len() as u32];
+            assert_eq!(numbers.next_array(), Some(head));
+            for span in spans {
+                let [start, end, look] = numbers.next_array().unwrap();
+                assert_eq!((start, end, packed.looks[look as usize]), span);
+            }
+        }
+        assert_eq!(numbers.next(), None);
+    }
 }

@@ -1,8 +1,8 @@
 // One instruction's cycles in one run.
 
 import type { TimelineRow } from "../../generated/types";
-import { segments } from "../timeline/loop";
 import { SMALLEST_LABELLED } from "../timeline/paintRows";
+import { segments } from "../timeline/segments";
 
 export function Strip({ row, origin, cycleWidth }: { row: TimelineRow; origin: number; cycleWidth: number }) {
   return segments(row).flatMap(({ start, end, tone, letter, outside }, at) => {

@@ -63,8 +63,14 @@ function keep(viewers: { loop?: Viewer; kernel?: core.GpuViewer }): void {
   ({ loop, kernel } = viewers);
 }
 
+function view(scenario: Scenario, model: string, isa: Isa): Viewer {
+  // Half of an emoji is no text to the core.
+  const json = JSON.stringify(scenario, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  return new Viewer(json, first.model(scenario.model, model), first.table(isa));
+}
+
 function runLoop(scenario: Scenario, model: string, isa: Isa): Outcome {
-  const viewer = new Viewer(scenario, first.model(scenario.model, model), first.table(isa));
+  const viewer = view(scenario, model, isa);
   keep({ loop: viewer });
   const [overview, waves] = [viewer.overview(), viewer.wavefronts()];
   const report = overview.report.wavefronts;
@@ -131,7 +137,7 @@ const simulator = {
   /** Whether the code runs on this model. The run on screen stays. */
   accepts(scenario: Scenario, model: string, isa: Isa): boolean {
     try {
-      new Viewer({ ...scenario, iterations: 1 }, first.model(scenario.model, model), first.table(isa)).free();
+      view({ ...scenario, iterations: 1 }, model, isa).free();
       return true;
     } catch (error) {
       if (Array.isArray(error)) return false;
@@ -139,7 +145,8 @@ const simulator = {
     }
   },
 
-  rows: (first: number, count: number, stride = 1, withWords = false) => loop?.rows(first, count, stride, withWords),
+  rows: (first: number, count: number) => loop?.rows(first, count),
+  packedRows: (first: number, count: number, stride: number) => loop?.packedRows(first, count, stride),
   oldestRow: (cycle: number) => loop?.oldestRow(cycle),
   occupancy: (first: number, count: number, size: number) => loop?.occupancy(first, count, size),
   state: (cycle: number) => loop?.state(cycle),

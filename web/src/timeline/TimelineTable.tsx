@@ -27,7 +27,7 @@ const page = query(
     const row = Math.min(following.value ? followed : turnedTo.value, run.report.instructions - 1);
     return row - (row % PAGE);
   },
-  (first) => simulator.rows(first, PAGE, 1, true),
+  (first) => simulator.rows(first, PAGE),
 );
 
 function turnTo(row: number): void {

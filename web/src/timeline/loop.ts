@@ -1,8 +1,7 @@
 // The timeline of a loop: a row for each instruction that ran.
 
 import { computed, effect, untracked } from "@preact/signals";
-import type { Overview, TimelineRow } from "../../generated/types";
-import { CAUSES } from "../causes";
+import type { Overview } from "../../generated/types";
 import { simulator } from "../simulator/client";
 import { query } from "../state/query";
 import { overview } from "../state/results";
@@ -11,7 +10,8 @@ import { inspection } from "../state/selection";
 import type { Palette } from "../theme";
 import { paintBands, paintCells, paintChain, SMALLEST_LABELLED } from "./paintRows";
 import { clip, fitting, type Pen, text } from "./pen";
-import type { Picture, Segment } from "./picture";
+import type { Picture } from "./picture";
+import { segments, unpack } from "./segments";
 import { around, place, viewportOf } from "./state";
 import { MINIMAP, powerOfTwo, roundStep, type Viewport } from "./viewport";
 
@@ -34,7 +34,7 @@ const inSight = query(
   },
   async ({ view, rows, buckets }) => {
     const [found, occupancy] = await Promise.all([
-      simulator.rows(rows.first, rows.count, rows.step),
+      simulator.packedRows(rows.first, rows.count, rows.step),
       simulator.occupancy(buckets.first, buckets.count, buckets.step),
     ]);
     return found && occupancy && { asked: view.camera, span: rows, rows: found, occupancy, buckets };
@@ -49,7 +49,7 @@ effect(() => {
   if (!run || !value || value.asked.zoom === lastZoom) return;
   const [view, isCloser] = [untracked(() => viewportOf(run, value.asked)), value.asked.zoom > lastZoom];
   lastZoom = value.asked.zoom;
-  if (!isCloser || value.rows.some((row) => view.shows(row.row, row.dispatched, row.retired))) return;
+  if (!isCloser || [...unpack(value.rows)].some((row) => view.shows(row.row, row.dispatched, row.retired))) return;
   void simulator.oldestRow(Math.floor(view.camera.cycle + view.cycles / 2)).then((oldest = 0) => {
     const now = viewportOf(run);
     place({ ...now.camera, row: oldest - now.rows / 2 });
@@ -59,36 +59,16 @@ effect(() => {
 const sample = query(
   overview,
   (run) => strideFor(run, run.report.instructions / MINIMAP_ROWS),
-  (stride) => simulator.rows(0, MINIMAP_ROWS, stride),
+  (stride) => simulator.packedRows(0, MINIMAP_ROWS, stride),
 );
 
 const minimap = computed(() => {
-  const down = (0.94 * MINIMAP) / (sample.value?.run.report.instructions ?? 1);
-  return (sample.value?.value ?? []).flatMap((row) =>
+  if (!sample.value) return [];
+  const down = (0.94 * MINIMAP) / sample.value.run.report.instructions;
+  return [...unpack(sample.value.value)].flatMap((row) =>
     segments(row).map(({ start, end, tone }) => ({ start, end, tone, top: row.row * down, height: 1.5 })),
   );
 });
-
-export function segments(row: TimelineRow): Segment[] {
-  const cell = (start: number, tone: string, letter: string) => ({ start, end: start + 1, tone, letter });
-  const outside = (end: number) => end <= row.dispatched && row.dispatched < row.issued;
-  const waits = row.waits.map(({ start, end, cause }) => ({
-    start,
-    end,
-    tone: cause,
-    letter: CAUSES[cause].letter,
-    outside: outside(end),
-  }));
-  if (row.stages) return [...waits, ...row.stages.map((stage) => ({ ...stage, letter: stage.label }))];
-  return [
-    ...waits,
-    cell(row.retired, "stage", "R"),
-    cell(row.executed, "finished", "E"),
-    cell(row.dispatched, "stage", "D"),
-    { start: row.issued + 1, end: row.executed, tone: "executing", letter: "" },
-    cell(row.issued, "executing", "I"),
-  ];
-}
 
 function paintLabels(pen: Pen, colour: Palette, view: Viewport, run: Overview): void {
   const length = run.report.lines.length;
@@ -138,7 +118,9 @@ export function loopPicture(): Picture | undefined {
       paintBands(pen, colour, view, run.report.lines.length, lit);
       paintLabels(pen, colour, view, run);
       clip(pen, view.left, view.top, view.width, view.height, () => {
-        for (const row of value.rows) {
+        for (const row of unpack(value.rows)) {
+          if (view.y(row.row + value.span.step) < view.top) continue;
+          if (view.y(row.row) > view.top + view.height) break;
           const isDimmed = lit.length > 0 && value.span.step === 1 && ![...lit, ...holders].includes(row.row);
           paintCells(pen, colour, view, row.row, value.span.step, segments(row), isDimmed);
         }

@@ -56,9 +56,10 @@ export function moveTo(target: Camera): void {
   place(target);
 }
 
-function glideTo(target: Camera): void {
+function glideTo(target: Camera, view: Viewport): void {
   cancelAnimationFrame(glide);
-  const [from = target, start] = [viewport.peek()?.camera, performance.now()];
+  const [from, goal, start] = [view.camera, new Viewport(view.size, view.extent, target).camera, performance.now()];
+  if (goal.cycle === from.cycle && goal.row === from.row) return;
   const frame = (time: number) => {
     const done = 1 - (1 - clamp((time - start + 16) / GLIDE_MS, 0, 1)) ** 2;
     const between = (a: number, b: number) => a + (b - a) * done;
@@ -91,5 +92,5 @@ effect(() => {
   // The oldest instruction stays near the top, with the younger ones in sight below it.
   const row = oldest === undefined ? view.camera.row : oldest - Math.round(view.rows * 0.2);
   // A glide could not keep up with fast play.
-  (moveTime.peek() > 0 ? glideTo : place)(pinned ? target : { ...target, row });
+  (moveTime.peek() > 0 ? glideTo : place)(pinned ? target : { ...target, row }, view);
 });

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{Sheet, SheetLine, when};
 use crate::analysis::words;
 use crate::assembly::table::Access;
+use crate::lists::Lists;
 use crate::model::ResourceId;
 use crate::program::Operation;
 use crate::textbook::program::{destination, unit_use};
@@ -188,7 +189,7 @@ impl<'a> Moment<'a> {
     /// Those of the resources that the code uses.
     fn stations(&self) -> Sheet {
         let (model, operations) = (&self.viewer.job.model, &self.viewer.run.program.operations);
-        let used = operations.iter().map(|operation| unit_use(operation).resource).unique().sorted();
+        let used = operations.iter().map(|operation| unit_use(operation).resource).distinct().ordered();
         let count = |id: ResourceId| tomasulo::stations(model.resource(id));
         let all = used.flat_map(|id| (0..count(id) as usize).take(MOST_LINES).map(move |station| (id, station)));
         let lines = all.map(|(id, station)| {
@@ -241,7 +242,7 @@ impl<'a> Moment<'a> {
     /// The registers that the shown instructions write.
     fn registers(&self) -> Sheet {
         let written = self.shown.clone().filter_map(|row| self.destination(row));
-        let written = written.unique_by(|write| write.register).sorted_by_key(|write| write.register).collect_vec();
+        let written = written.distinct_by(|write| write.register).ordered_by_key(|write| write.register).collect_vec();
         let owner = |write: &&Access| {
             let writes = |row: &Row| self.destination(*row).is_some_and(|own| own.register == write.register);
             let latest = self.shown.clone().filter(|row| self.has_done(*row, ISSUE)).rfind(writes);

@@ -11,6 +11,7 @@ use crate::assembly::riscv::names::{self, FLOATS};
 use crate::assembly::syntax::Register;
 use crate::execute::memory::{DATA, Memory, STACK_TOP, TEXT};
 use crate::execute::{Execution, Step};
+use crate::lists::Lists;
 use crate::textbook::{Engine, five_stage};
 use crate::trace::{Cycle, Row};
 use crate::view::Viewer;
@@ -137,7 +138,7 @@ impl Viewer {
         let meanings = self.run.program.operations.iter().map(|operation| &operation.instruction.meaning);
         let used = meanings.flat_map(|meaning| meaning.outputs().chain(meaning.inputs()));
         let used = used.filter(|access| (1..64).contains(&access.register.0)).unique_by(|access| access.register);
-        let lines = used.sorted_by_key(|access| access.register).map(|access| {
+        let lines = used.ordered_by_key(|access| access.register).map(|access| {
             let register = usize::from(access.register.0);
             let written = writers[register].and_then(|(_, step)| step.result);
             let value = written.map_or(execution.initial[register], |(_, value)| value);

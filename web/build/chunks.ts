@@ -1,0 +1,17 @@
+import type { Rolldown } from "vite";
+
+/** Whether `entry` imports the module, however indirectly, as it starts. */
+function isNeededBy(entry: string, id: string, graph: Rolldown.ChunkingContext): boolean {
+  const importers = new Set([id]);
+  for (const module of importers) for (const next of graph.getModuleInfo(module)?.importers ?? []) importers.add(next);
+  return [...importers].some((module) => module.endsWith(entry));
+}
+
+/** What the opening page imports, in two files rather than thirty, whose headers alone would take 20 KB. */
+export const openingChunks: Rolldown.CodeSplittingGroup = {
+  name(id, graph) {
+    if (graph.getModuleInfo(id)?.isEntry || !isNeededBy("src/main.tsx", id, graph)) return null;
+    return isNeededBy("src/catalogue.tsx", id, graph) ? "shared" : "opening";
+  },
+  includeDependenciesRecursively: false,
+};
