@@ -45,7 +45,8 @@ async function measure(tab, model, report) {
   const { page } = tab;
   await tab.show({ model, source: longLoops(model)[0] });
   const footprint = await tab.footprint();
-  let most = 0;
+  const before = footprint();
+  let most = before;
   const sampler = setInterval(() => (most = Math.max(most, footprint())), 50).unref();
   await page.getByRole("textbox", { name: "Iterations" }).fill("10000");
   await tab.settle("run");
@@ -59,9 +60,11 @@ async function measure(tab, model, report) {
   for (const gesture of Object.values(gestures(page))) rates.push(await gesture());
   const answers = (await tab.settle()).map(({ ms }) => ms);
   clearInterval(sampler);
+  await tab.collectGarbage();
+  const held = footprint();
 
   for (const [at, [name, gesture]] of Object.entries(gestures(page)).entries()) {
-    const { marks, page: busy } = await tab.trace(gesture);
+    const { marks, busy } = await tab.trace(gesture);
     const times = marks.slice(1).map((end, at) => busy(marks[at], end));
     const [median, slow] = [quantile(times, 0.5), quantile(times, 0.95)];
     const figure = `${median.toFixed(1)} ms a frame, 19 in 20 within ${slow.toFixed(1)} ms, ${rates[at].toFixed(0)} frames/s`;
@@ -70,7 +73,15 @@ async function measure(tab, model, report) {
   const answered = quantile(answers, 0.95);
   const waited = `19 in 20 within ${answered.toFixed(1)} ms, the slowest ${Math.max(...answers).toFixed(0)} ms`;
   report(`a million instructions, ${model}, the worker's answers: ${waited}`, `${GOAL_MS} ms`, answered < GOAL_MS);
-  report(`a million instructions, ${model}, page and worker: ${most.toFixed(0)} MB`, `${GOAL_MB} MB`, most < GOAL_MB);
+  const memory = (what, megabytes) =>
+    report(
+      `a million instructions, ${model}, ${what}: ${megabytes.toFixed(0)} MB`,
+      `${GOAL_MB} MB`,
+      megabytes < GOAL_MB,
+    );
+  memory("the most that they add to the tab", most - before);
+  memory("the whole tab without its garbage", held);
+  memory("the whole tab at its peak", most);
 }
 
 export async function frames(open, report) {

@@ -26,39 +26,26 @@ async function press(tab, key, line) {
   await tab.page.evaluate((text) => window.expectLine(text), line);
   await tab.page.keyboard.press(key);
   await tab.settle("run");
-  return tab.page.evaluate(() => {
-    const { pressed, shown } = window.stroke;
-    for (const startTime of [pressed, shown]) performance.mark("bench", { startTime });
-    window.expectLine(undefined);
-    return shown - pressed;
-  });
+  return tab.page.evaluate(() => window.stroke.shown - window.stroke.pressed);
 }
 
 export async function keystroke(open, report) {
   for (const [model, { first }] of Object.entries(MODELS)) {
     const times = [];
-    const { marks, page, worker } = await open(async (tab) => {
+    await open(async (tab) => {
       await tab.page.addInitScript(watchPictures);
       await tab.page.goto(tab.url);
       await tab.page.getByRole("button", { name: "Pause" }).click();
       await tab.settle("run");
-      return tab.trace(async () => {
-        for (const source of longLoops(model).slice(0, LOOPS)) {
-          await tab.show({ model, source });
-          await tab.page.locator(".cm-line").nth(1).click();
-          await tab.page.keyboard.press("End");
-          for (const key of KEYS) times.push(await press(tab, key, key === "8" ? `${first}8` : first));
-        }
-      });
+      for (const source of longLoops(model).slice(0, LOOPS)) {
+        await tab.show({ model, source });
+        await tab.page.locator(".cm-line").nth(1).click();
+        await tab.page.keyboard.press("End");
+        for (const key of KEYS) times.push(await press(tab, key, key === "8" ? `${first}8` : first));
+      }
     });
-    const typical = (busy) =>
-      quantile(
-        times.map((_, at) => busy(marks[2 * at], marks[2 * at + 1])),
-        0.5,
-      ).toFixed(0);
     const [median, slow] = [quantile(times, 0.5), quantile(times, 0.9)];
     const figure = `${median.toFixed(0)} ms, 9 in 10 within ${slow.toFixed(0)} ms`;
-    const shares = `processor time ${typical(page)} ms in the page and ${typical(worker)} ms in the worker`;
-    report(`keystroke to picture, ${model}: ${figure}; ${shares}`, `${GOAL_MS} ms`, median < GOAL_MS);
+    report(`keystroke to picture, ${model}: ${figure}`, `${GOAL_MS} ms`, median < GOAL_MS);
   }
 }

@@ -66,25 +66,25 @@ class Tab {
     return () => (Number(/RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))[1]) * 1024) / 1e6;
   }
 
-  /** The times of the marks that the page makes during `work`, and the processor time of its threads between two times. */
+  /** The times of the marks that the page makes during `work`, and the processor time of its thread between two times. */
   async trace(work) {
     await this.browser.startTracing(this.page, { categories: ["toplevel", "blink.user_timing"] });
     await work();
     const events = JSON.parse(await this.browser.stopTracing()).traceEvents;
     const marks = events.filter(({ cat, name }) => cat === "blink.user_timing" && name === "bench");
     const [{ pid, tid }] = marks;
-    const workers = events.filter((event) => event.pid === pid && /^DedicatedWorker/.test(event.args?.name));
-    const tasks = events.filter((event) => event.pid === pid && event.name === "ThreadControllerImpl::RunTask");
-    const busy = (threads) => {
-      const own = tasks.filter((task) => threads.includes(task.tid));
-      const ends = (task, from, to) => task.ts + task.dur > from && task.ts + task.dur <= to;
-      return (from, to) => own.reduce((sum, task) => sum + (ends(task, from, to) ? (task.tdur ?? 0) / 1000 : 0), 0);
-    };
+    const isTask = (event) => event.pid === pid && event.tid === tid && event.name === "ThreadControllerImpl::RunTask";
+    const tasks = events.filter(isTask);
+    const ends = (task, from, to) => task.ts + task.dur > from && task.ts + task.dur <= to;
     return {
       marks: marks.map(({ ts }) => ts).sort((a, b) => a - b),
-      page: busy([tid]),
-      worker: busy(workers.map((worker) => worker.tid)),
+      busy: (from, to) => tasks.reduce((sum, task) => sum + (ends(task, from, to) ? (task.tdur ?? 0) / 1000 : 0), 0),
     };
+  }
+
+  async collectGarbage() {
+    await (await this.page.context().newCDPSession(this.page)).send("HeapProfiler.collectGarbage");
+    await this.page.waitForTimeout(2000);
   }
 }
 
