@@ -121,10 +121,14 @@ impl Job {
 
     /// The timing of each instruction, without a run.
     pub fn operations(&self, region: &Region) -> Result<Vec<Operation>, Vec<Diagnostic>> {
+        Ok(self.program(region, &self.switches)?.operations)
+    }
+
+    fn program(&self, region: &Region, switches: &Switches) -> Result<Program, Vec<Diagnostic>> {
         if region.instructions.len() > limits::REGION_INSTRUCTIONS {
             return Err(regions::too_long(region.instructions.len()).into());
         }
-        Ok(Program::new(&self.instructions(region), &self.model, &self.switches)?.operations)
+        Program::new(&self.instructions(region), &self.model, switches)
     }
 
     /// Keeps a trace of the first `traced` iterations.
@@ -136,12 +140,8 @@ impl Job {
 
     /// Likewise, but without the report's `comparison`.
     pub(crate) fn simulate(&self, region: &Region, traced: u32) -> Result<Run, Vec<Diagnostic>> {
-        if region.instructions.len() > limits::REGION_INSTRUCTIONS {
-            return Err(regions::too_long(region.instructions.len()).into());
-        }
-        let instructions = self.instructions(region);
         let switches = self.switches.clone();
-        let program = Program::new(&instructions, &self.model, &switches)?;
+        let program = self.program(region, &switches)?;
         let is_example = self.model.is_for_teaching && self.iterations == 1 && !program.is_executed();
         let analysis = if is_example { analysis::analyse_once } else { analysis::analyse }(&self.model, &program)?;
         cpu::check_length(analysis.cycles_per_iteration, self.iterations)?;
@@ -157,7 +157,7 @@ impl Job {
         let report = Report {
             name: region.name.clone(),
             iterations: self.iterations,
-            instructions: self.iterations * instructions.len() as u32,
+            instructions: self.iterations * region.instructions.len() as u32,
             cycles: trace.cycles,
             switches: switches.asked().map(switch).collect(),
             comparison: None,

@@ -23,6 +23,13 @@ fn scenario() -> Scenario {
     Scenario::new("m", "add a1, a1, a1\nmul a0, a0, a0")
 }
 
+#[test]
+fn an_entry_that_could_have_no_effect_is_refused() {
+    let read = |top, class| cycles(&scenario(), &machine(top, class));
+    assert_refused(read("", "read_advance = [{ read = 0, cycles = 1 }]"), "counted from 1");
+    assert_refused(read("traits.stack_pointer = 'rsp'", ""), "has no register `rsp`");
+}
+
 const CORES: [&str; 2] = ["", "parameters.MicroOpBufferSize = 8"];
 const BOOKS: [&str; 3] = ["engine = 'five-stage'", "engine = 'scoreboard'", "engine = 'tomasulo'"];
 

@@ -3,14 +3,13 @@
 
 import init, { Comparer, type Finished, Model, Ranking, Running, Series, Survey, Table } from "../../generated/core";
 import type { CatalogueEntry, Isa, Scenario } from "../../generated/types";
+import { addTable, machines } from "../simulator/machines";
 import { refusing, serve } from "../simulator/serve";
-import type { Forms } from "../simulator/worker";
 
 /** The two runs of a comparison, and the one that what-ifs start from. */
 export type Slot = "a" | "b" | "base";
 
-const tables = new Map<Isa, Table>();
-const models = new Map<Slot, { name: string; text: string; model: Model }>();
+const read = machines({ Model, Table });
 const running = new Map<Slot, Running>();
 const finished = new Map<Slot, Finished>();
 let comparer: Comparer | undefined;
@@ -29,24 +28,13 @@ function base(): Finished {
   return finished.get("base") as Finished;
 }
 
-function modelOf(slot: Slot, name: string, text: string): Model {
-  const last = models.get(slot);
-  if (last?.name === name && last.text === text) return last.model;
-  const model = new Model(text, name);
-  last?.model.free();
-  models.set(slot, { name, text, model });
-  return model;
-}
-
 const laboratory = {
-  addTable({ isa, forms }: Forms) {
-    tables.set(isa, new Table(isa, forms));
-  },
+  addTable,
   start(slot: Slot, scenario: Scenario, text: string, isa: Isa | undefined) {
     const traced = slot !== "base";
     const run = refusing(() =>
       isa
-        ? Running.ofLoop(scenario, text, modelOf(slot, scenario.model, text), tables.get(isa) as Table, traced)
+        ? Running.ofLoop(scenario, text, read.model(scenario.model, text, slot), read.table(isa), traced)
         : Running.ofKernel(scenario, text, traced),
     );
     replace(running, slot, run);

@@ -2,7 +2,7 @@
 
 import * as core from "../../generated/core";
 import type { Diagnostic, Isa, Scenario, Target } from "../../generated/types";
-import type { Machines } from "./cores";
+import type { Machines } from "./machines";
 
 /** A model's file, with the Scenario that changes it. */
 export interface Edited {

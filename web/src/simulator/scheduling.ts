@@ -2,7 +2,7 @@
 
 import { type Model, type Table, Workbench } from "../../generated/core";
 import type { Diagnostic, Isa, ModuloView, Scenario, ScheduleOverview, ScheduleSettings } from "../../generated/types";
-import type { Machines } from "./cores";
+import type { Machines } from "./machines";
 
 const SLICE_MS = 80;
 

@@ -3,7 +3,7 @@
 import { batch, signal } from "@preact/signals";
 import { type Remote, wrap } from "comlink";
 import type { Isa } from "../../generated/types";
-import type { Forms } from "./worker";
+import type { Forms } from "./machines";
 
 /** After this long without an answer the user may stop it, and after this long it is stopped. */
 const SLOW_MS = 2_000;

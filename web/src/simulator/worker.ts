@@ -16,8 +16,9 @@ import type {
   WavefrontOverview,
   WavefrontReport,
 } from "../../generated/types";
-import { forms, loadCore, machines, withCore } from "./cores";
+import { loadCore, withCore } from "./cores";
 import { editing } from "./editing";
+import { addTable, machines } from "./machines";
 import { scheduling } from "./scheduling";
 import { refusing, serve } from "./serve";
 
@@ -36,12 +37,6 @@ export type Outcome =
 
 /** A kernel runs a slice at a time, until the page cancels it. */
 export type Step = Outcome | { progress: Progress };
-
-/** An instruction set's table. */
-export interface Forms {
-  isa: Isa;
-  forms: string;
-}
 
 const SLICE_CYCLES = 20_000;
 
@@ -119,7 +114,7 @@ const simulator = {
     const [isa, title] = refusing(() => describeModel(text, name));
     return { isa, title };
   },
-  addTable: (table: Forms) => void forms.set(table.isa, table.forms),
+  addTable,
   loadCore,
   run: (scenario: Scenario, model: string, isa: Target) =>
     isa === "ptx"

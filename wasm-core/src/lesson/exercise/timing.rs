@@ -62,7 +62,7 @@ fn causes(scene: &Scene) -> Vec<CauseKind> {
         (CauseKind::Width, true),
         (CauseKind::Order, true),
         (CauseKind::Buffer, job.model.parameters.is_out_of_order()),
-        (CauseKind::Mispredict, job.model.engine.is_some() || is_marked("Mispredict")),
+        (CauseKind::Mispredict, job.model.engine.is_some() || is_marked("Mispredict.")),
         (CauseKind::CacheMiss, is_marked("CacheMiss")),
     ];
     possible.into_iter().filter_map(|(cause, is_possible)| is_possible.then_some(cause)).collect()

@@ -121,6 +121,11 @@ impl File {
         }
         self.check_register_files().at(&["register_files"])?;
         self.check_rules(&resources).at(&["rules"])?;
+        let stack_pointer = &self.traits.stack_pointer;
+        if !stack_pointer.is_empty() && self.isa.register(stack_pointer).is_none() {
+            let message = format!("{} has no register `{stack_pointer}`", self.isa.title());
+            return Err(Diagnostic::new(message)).at(&["traits", "stack_pointer"]);
+        }
         if self.name.trim().is_empty() {
             return Err(Diagnostic::new("a model needs a name")).at(&["name"]);
         }
@@ -247,6 +252,9 @@ fn check(what: &str, value: u32, least: u32, most: u32) -> Result<(), Diagnostic
 
 fn check_advances(advances: &[ReadAdvance]) -> Result<(), Fault> {
     each(advances, "read_advance", |advance| {
+        if advance.read == 0 {
+            return Err(Diagnostic::new("reads are counted from 1")).at(&["read"]);
+        }
         check("the size of a read advance", advance.cycles.unsigned_abs(), 0, limits::LATENCY).at(&["cycles"])
     })
 }
