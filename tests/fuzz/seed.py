@@ -47,6 +47,8 @@ def files(pattern):
 
 
 def add(target, source, **heading):
+    # A mutation changes a number far more easily than it adds a field.
+    heading = {"iterations": 3, **heading, "view": {"cycle": 9, "selection": 1, **heading.get("view", {})}}
     seeds[target].append(json.dumps(heading) + "\n" + source)
 
 
@@ -59,6 +61,9 @@ for gallery in files("models/gallery/*.toml"):
     for example in tomllib.loads(gallery)["example"]:
         fields = {key: value for key, value in example.items() if key not in ("title", "about")}
         seeds["scenario"].append(json.dumps({"version": 1, **fields}, indent=1))
+        edited = {"version": 1, **fields, "source": example["source"].replace("1", "2", 1)}
+        views = [{"view": {"page": "what-if", "cycle": 1}}, {"view": {"page": "compare"}, "baseline": edited}]
+        seeds["scenario"] += [json.dumps({"version": 1, **fields, **view}, indent=1) for view in views]
         if ".entry" in example["source"]:
             add("ptx", **fields)
         elif example.get("execute"):
@@ -73,10 +78,14 @@ for isa, models in MODELS.items():
             if len(region) < 600:
                 add("assembly", region, model=random.choice(models), assume=random.choice(["hardware", "llvm-mca"]))
                 add("schedule", region, model=models[0], schedule={"unroll": random.randint(1, 3), "sdwa": isa == "amdgpu"})
+                if isa == "amdgpu":
+                    add("assembly", region, model=random.choice(models), set={"Wavefronts": "3"})
 
 for path in sorted(ROOT.glob("tests/passes/loops/*.hand.s")):
     for function in path.read_text().split("\n\n"):
         add("schedule", function, model=path.name.split(".")[0], schedule={"unroll": 2, "no_alias": True})
+        settings = {"live_out": [], "direction": "bottom-up", "priority": random.choice(["registers", "releases", "units"])}
+        add("schedule", function, model=path.name.split(".")[0], schedule=settings)
 
 for text in files("wasm-core/tests/textbook/programs/*.s"):
     for piece in pieces(text):

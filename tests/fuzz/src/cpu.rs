@@ -8,17 +8,21 @@ use itertools::Itertools;
 use pipescope_core::assembly::isa::Isa;
 use pipescope_core::assembly::table::Table;
 use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::experiment::Subject;
 use pipescope_core::export::{Format, Window};
 use pipescope_core::model::Model;
 use pipescope_core::program::{Operation, Program};
 use pipescope_core::run::Job;
 use pipescope_core::scenario::Scenario;
-use pipescope_core::schedule::Scheduler;
 use pipescope_core::schedule::report::Strategy;
 use pipescope_core::schedule::view::Workbench;
+use pipescope_core::schedule::{Scheduler, list};
 use pipescope_core::view::Viewer;
+use pipescope_core::view::warps::Warps;
 use pipescope_core::{assume, cpu};
 use pipescope_models::CATALOGUE;
+
+use crate::experiment;
 
 const SEARCH_BUDGET: u64 = 20_000;
 
@@ -73,7 +77,12 @@ pub fn view(scenario: &Scenario, model: Model) -> Result<(), Vec<Diagnostic>> {
         return Ok(());
     }
     let (scenario, table) = (Scenario { iterations: scenario.iterations.min(3), ..scenario.clone() }, table(model.isa));
-    let viewer = Viewer::new(&scenario, model, &table)?;
+    experiment::view(&scenario, |own| {
+        let own = Scenario { iterations: own.iterations.min(3), ..own.clone() };
+        is_quick(&own, &model).ok()?.then(|| Subject::of_loop(own, String::new(), model.clone(), table.clone()))
+    });
+    let mut viewer = Viewer::new(&scenario, model, &table)?;
+    viewer.compare();
     let report = viewer.overview().report;
     let pace = report.analysis.cycles_per_iteration;
     assert!(pace.is_finite() && pace >= 0.0, "{pace} cycles per iteration");
@@ -85,6 +94,12 @@ pub fn view(scenario: &Scenario, model: Model) -> Result<(), Vec<Diagnostic>> {
         viewer.book_state(cycle);
         viewer.values(cycle);
         viewer.inspect(scenario.view.selection.unwrap_or(viewer.oldest_row(cycle)), cycle);
+    }
+    if let Some(wavefronts) = viewer.wavefronts() {
+        wavefronts.overview();
+        wavefronts.raster(0, 20, 3);
+        wavefronts.occupancy(0, 20, 3);
+        wavefronts.inspect(scenario.view.selection.unwrap_or(0) as usize, scenario.view.cycle);
     }
     let format = [Format::Svg, Format::Csv, Format::Kanata, Format::Perfetto][scenario.source.len() % 4];
     _ = viewer.export(format, &Window::default());
@@ -103,9 +118,11 @@ pub fn schedule(scenario: &Scenario, model: Model) -> Result<(), Vec<Diagnostic>
     // The lines of an error may be those of a text that a pass has made.
     _ = scheduler.report(Strategy::Optimal, SEARCH_BUDGET);
     _ = scheduler.report(Strategy::Modulo, SEARCH_BUDGET);
+    list::replay(&scheduler.block, &scheduler.graph, settings.direction, settings.priority, scenario.view.cycle);
     let workbench = Workbench::new(scheduler)?;
     workbench.overview();
     let order = workbench.legal(settings.order);
     assert!(order.iter().all_unique());
+    workbench.try_move(order.clone(), scenario.view.selection.unwrap_or(0) as usize, order.len() / 2);
     workbench.column(&order).map(drop)
 }

@@ -3,7 +3,7 @@
 use arbitrary::{Result, Unstructured};
 use itertools::Itertools;
 use pipescope_core::assume::Assume;
-use pipescope_core::scenario::Scenario;
+use pipescope_core::scenario::{Page, Scenario};
 use pipescope_core::schedule::settings::ScheduleSettings;
 
 const MNEMONICS: [&str; 6] = ["lw", "sw", "mul", "fadd.s", "bne", "*"];
@@ -30,6 +30,11 @@ fn small(bytes: &mut Unstructured) -> Result<u32> {
 
 fn positive(bytes: &mut Unstructured) -> Result<u32> {
     small(bytes).map(|number| number.max(1))
+}
+
+/// Mostly the first, since the others take several runs.
+fn page(bytes: &mut Unstructured) -> Result<Option<Page>> {
+    Ok([Page::WhatIf, Page::Compare].get(7 - bytes.choose_index(8)?).copied())
 }
 
 /// Up to `most` different numbers below `end`.
@@ -126,6 +131,7 @@ pub fn cpu(bytes: &mut Unstructured) -> Result<(String, Scenario)> {
     if bytes.choose_index(4)? == 3 {
         scenario.schedule = Some(ScheduleSettings { unroll: bytes.int_in_range(1..=3)?, ..Default::default() });
     }
+    scenario.view.page = page(bytes)?;
     Ok((text, scenario))
 }
 
@@ -162,5 +168,6 @@ pub fn gpu(bytes: &mut Unstructured) -> Result<(String, Scenario)> {
     scenario.assume = *bytes.choose(&[Assume::Hardware, Assume::GpgpuSim])?;
     scenario.launch.block = Some([*bytes.choose(&[32, 1, 33, 128])?, 1, 1]);
     scenario.launch.grid = Some([bytes.int_in_range(1..=3)?, 1, 1]);
+    scenario.view.page = page(bytes)?;
     Ok((text, scenario))
 }

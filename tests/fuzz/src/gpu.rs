@@ -1,12 +1,15 @@
 //! All that the page asks of a kernel.
 
 use pipescope_core::diagnostic::Diagnostic;
+use pipescope_core::experiment::Subject;
 use pipescope_core::export::{self, Format, Window};
 use pipescope_core::gpu::job::GpuJob;
 use pipescope_core::gpu::launch::Launch;
 use pipescope_core::gpu::view::{GpuSetup, GpuViewer};
 use pipescope_core::scenario::Scenario;
 use pipescope_core::view::warps::Warps;
+
+use crate::experiment;
 
 const CYCLES: u32 = 3_000;
 /// Far more than the slowest GPU that is generated takes for the sample.
@@ -54,6 +57,11 @@ pub fn view(scenario: &Scenario, model: &str) -> Result<(), Vec<Diagnostic>> {
     let mut run = job.start(1_000)?;
     let progress = run.advance(CYCLES)?;
     if progress.is_done {
+        experiment::view(scenario, |own| {
+            let job = GpuJob::as_on_the_page(own.clone(), model).ok()?;
+            let is_quick = job.start(0).ok()?.advance(CYCLES).ok()?.is_done;
+            is_quick.then(|| Subject::of_kernel(own.clone(), model.to_owned(), job))
+        });
         let viewer = GpuViewer::new(run);
         viewer.overview();
         viewer.raster(0, 20, 7);

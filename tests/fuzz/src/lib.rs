@@ -3,6 +3,7 @@
 //! This is also the core's test `fuzz`, which runs each target on a few inputs without libFuzzer.
 
 mod cpu;
+mod experiment;
 mod generate;
 mod gpu;
 mod mutate;

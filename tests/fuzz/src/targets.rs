@@ -54,15 +54,27 @@ fn run(scenario: &Scenario) {
     run_on(scenario, cpu::model(&scenario.model), || text_of(scenario));
 }
 
+/// Most mutations spoil a line. Without the lines that are refused, the rest gets past the reader.
+fn without_errors(mut scenario: Scenario) -> Scenario {
+    let table = cpu::model(&scenario.model).map(|model| cpu::table(model.isa));
+    if let Some(Err(errors)) = table.map(|table| listing::read(&scenario.source, &table, &[])) {
+        let wrong: Vec<_> = errors.iter().filter_map(|error| Some(error.span?.line)).collect();
+        check_errors(Err::<(), _>(errors), &scenario.source);
+        let lines = (1..).zip(scenario.source.split_inclusive('\n')).filter(|(number, _)| !wrong.contains(number));
+        scenario.source = lines.map(|(_, line)| line).collect();
+    }
+    scenario
+}
+
 pub fn assembly(data: &[u8]) {
-    with_heading(data).inspect(run);
+    with_heading(data).map(without_errors).inspect(run);
 }
 
 /// Through the peephole, unrolling, and each scheduler.
 pub fn schedule(data: &[u8]) {
     let Some(mut scenario) = with_heading(data) else { return };
     scenario.schedule.get_or_insert_default();
-    run(&scenario);
+    run(&without_errors(scenario));
 }
 
 pub fn execute(data: &[u8]) {
@@ -92,6 +104,7 @@ pub fn model(data: &[u8]) {
             check_errors(model.check_names(&text, &table), &text);
             form::of_cpu(&scenario, &model, &table, "");
             typed::cpu_changes("own", &edit::new_machine(model.isa), &text, &table);
+            typed::follow_up(&text, &edit::new_machine(model.isa), &text);
             edit::tablegen::write(&model);
             _ = rewrite::cpu(&scenario, &text, &table, Some("Title"));
             run_on(&scenario, Some(*model), || None);
