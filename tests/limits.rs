@@ -182,6 +182,7 @@ fn huge_lines_and_many_names_take_linear_time() {
         &(numbered(".global .b8 v#;", MANY) + &kernel(&format!("ret; {}", "mov.b32 %r1, %tid.x;".repeat(30_000)))),
     );
     works(GPU, &kernel(&format!("ret; ld.param.u64 %rd1, [p]; {}", "ld.global.b32 %r1, [%rd1];".repeat(50_000))));
+    works(GPU, &kernel(&format!("ret; {}{}", numbered("@%p bra L#;", 45_000), numbered("L#: membar.gl;", 45_000))));
     refused(GPU, &"(".repeat(MANY), "not PTX");
     refused("gpu /dev/null -m FILE", &format!("-name \"{}", "a ".repeat(MANY)), "never ends");
     refused(
