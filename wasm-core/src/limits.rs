@@ -8,6 +8,8 @@ pub const MODEL_BYTES: usize = 4 << 20;
 pub const SCENARIO_BYTES: usize = 10 << 20;
 /// Characters in one instruction, without its comment.
 pub const STATEMENT_LENGTH: usize = 2_000;
+/// Its operands and the signs between them, with each range of registers written out.
+pub const STATEMENT_TOKENS: usize = 128;
 /// Brackets and signs around a number.
 pub const EXPRESSION_DEPTH: usize = 32;
 /// In a text; also in all its marked regions together, which may overlap.
@@ -49,6 +51,17 @@ pub const DELAY_SLOTS: u32 = 3;
 pub const CHANGES: usize = 2_000;
 /// Words and signs in the body of a `SchedMachineModel`.
 pub const TABLEGEN_TOKENS: usize = 5_000;
+
+/// Characters in what is copied or looked up for each use: a name in a model, a resource's roles, a rule's source
+/// or opcodes, a key that a lesson sets, and a label in a jump table.
+pub const NAME_LENGTH: usize = 1_000;
+pub const CLASSES: u32 = 5_000;
+/// In one of a class's lists, such as its results.
+pub const CLASS_ENTRIES: u32 = 256;
+/// In a model of either kind.
+pub const RULES: u32 = 1_000;
+/// That apply to one instruction.
+pub const CORRECTIONS: usize = 16;
 
 /// Resources and units are bits of a `u64`.
 pub const RESOURCES: usize = 64;
@@ -110,6 +123,10 @@ pub const LESSON_STEPS: usize = 60;
 pub const LESSON_TITLE: usize = 200;
 /// Lists, quotations and emphasis within each other.
 pub const LESSON_DEPTH: usize = 24;
+/// In its Markdown tables, with those that a short row leaves out.
+pub const LESSON_CELLS: usize = 100_000;
+/// In one step.
+pub const REPLACEMENTS: usize = 40;
 /// In a timing table, and in code to reorder.
 pub const TABLE_ROWS: usize = 40;
 /// Values among which a question asks for the smallest.
@@ -134,6 +151,12 @@ pub const CODE_GUESSES: u32 = 20;
 pub const TEACHER_REQUESTS: u32 = 3_000;
 pub const STUDENT_REQUESTS: u32 = 60;
 pub const ROOM_JOINS: u32 = 6_000;
+
+/// `what` starts the message.
+pub fn check_name(what: &str, name: &str) -> Result<(), Diagnostic> {
+    let error = || Diagnostic::new(format!("{what} is longer than the limit of {NAME_LENGTH} characters"));
+    name.chars().nth(NAME_LENGTH).is_none().then_some(()).ok_or_else(error)
+}
 
 /// For one of the limits in bytes. `what` starts the message.
 pub fn check_size(what: &str, bytes: usize, limit: usize) -> Result<(), Diagnostic> {

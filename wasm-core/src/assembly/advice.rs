@@ -5,9 +5,17 @@ use itertools::Itertools;
 use super::syntax::{Definitions, Syntax, Token, TokenKind};
 use super::table::{Table, mnemonic_of};
 use crate::diagnostic::{Diagnostic, Span, nearest};
+use crate::limits::STATEMENT_TOKENS;
 use crate::lists::Lists;
 
+/// Spellings that are tried. Trying them all would take most of a fuzzer's time.
+const CANDIDATES: usize = if cfg!(fuzzing) { 8 } else { usize::MAX };
+
 pub fn unknown(table: &Table, written: &Syntax, text: &str, span: Span) -> Diagnostic {
+    if written.tokens.len() > STATEMENT_TOKENS {
+        let message = format!("an instruction has more than the limit of {STATEMENT_TOKENS} operands and signs");
+        return Diagnostic::at(span, message);
+    }
     if let Some(cause) = table.isa.cause_of_refusal(written) {
         return Diagnostic::at(span, cause);
     }
@@ -66,7 +74,8 @@ fn nearest_mnemonic(table: &Table, syntax: &Syntax) -> Option<String> {
     let form = syntax.form();
     let operands = &form[syntax.mnemonic.len()..];
     let spellings = |fitting: bool| {
-        let forms = table.forms().filter(|known| !fitting || &known[mnemonic_of(known).len()..] == operands);
+        let forms =
+            table.forms().take(CANDIDATES).filter(|known| !fitting || &known[mnemonic_of(known).len()..] == operands);
         forms.map(mnemonic_of).dedup().flat_map(|mnemonic| table.isa.spellings(mnemonic)).collect_vec()
     };
     [true, false]
@@ -85,7 +94,10 @@ fn nearest_operand(table: &Table, text: &str, token: &Token, keywords: &[&str]) 
         let mended = format!("{}{candidate}{}", &text[..token.span.start], &text[token.span.end..]);
         table.isa.parse(&mended, &Definitions::default()).is_ok_and(|syntax| table.find(&syntax, &[]).is_some())
     };
-    let valid = candidates.filter(|candidate| !["#", "label", "cond"].contains(&candidate.as_str())).filter(is_valid);
+    let valid = candidates
+        .take(CANDIDATES)
+        .filter(|candidate| !["#", "label", "cond"].contains(&candidate.as_str()))
+        .filter(is_valid);
     nearest(&written, valid.collect_vec().iter().map(String::as_str)).map(str::to_owned)
 }
 

@@ -7,6 +7,8 @@ use super::syntax::Definitions;
 const REFUSED: [&str; 5] = [".macro", ".rep", ".irp", ".if", ".include"];
 const DATA: &str = ".byte .2byte .4byte .8byte .short .half .hword .value .word .int .long .quad .dword .xword";
 const PREPROCESSOR: [&str; 6] = ["#if", "#ifdef", "#ifndef", "#elif", "#else", "#define"];
+/// Each alias holds a copy of what it stands for.
+const LONGEST_REGISTER: usize = 32;
 const EXPAND: &str = "paste the disassembly of the assembled code instead";
 
 /// Why a comment cannot be passed over, if it is really for the C preprocessor.
@@ -48,6 +50,9 @@ pub fn follow(text: &str, definitions: &mut Definitions) -> Result<bool, String>
         };
     } else if let Some(register) = rest.strip_prefix(".req ").map(str::trim) {
         let register = definitions.unaliased(register).to_owned();
+        if register.len() > LONGEST_REGISTER {
+            return Err(format!("`{register}` is no register"));
+        }
         definitions.registers.insert(first.to_owned(), register);
     } else if name == ".unreq" {
         definitions.registers.remove(rest);

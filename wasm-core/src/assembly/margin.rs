@@ -104,7 +104,8 @@ fn read_margin(line: &mut String) -> Margin {
     let length = if rest.starts_with(':') && !rest.starts_with("::") { Some(1) } else { note };
     let Some(length) = length.filter(|length| !rest[*length..].trim().is_empty()) else { return margin };
     let colon = start + word.len();
-    line.replace_range(colon..colon + length, &format!("{:length$}", ":"));
+    blank(line, colon..colon + length);
+    line.replace_range(colon..=colon, ":");
     Margin { address: Some(address), annotated: note.is_some(), end: colon + length, ..margin }
 }
 

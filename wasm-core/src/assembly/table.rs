@@ -14,6 +14,7 @@ use super::condition::{self, Condition};
 use super::isa::Isa;
 use super::syntax::{Syntax, TokenKind};
 use crate::diagnostic::{Diagnostic, meant};
+use crate::limits;
 
 #[derive(Clone)]
 pub struct Table {
@@ -103,6 +104,9 @@ impl Table {
 
     /// The first of an instruction's spellings that the table has.
     pub fn find(&self, written: &Syntax, unsupported: &[String]) -> Option<(Syntax, Meaning)> {
+        if written.tokens.len() > limits::STATEMENT_TOKENS {
+            return None;
+        }
         let known = |syntax: Syntax| self.look_up(&syntax, unsupported).map(|meaning| (syntax, meaning));
         let respelt = std::iter::once_with(|| self.isa.respell(written)).flatten();
         let found = std::iter::once(written.clone()).chain(respelt).filter_map(known);

@@ -30,9 +30,12 @@ pub fn cpu(scenario: &Scenario, text: &str, table: &Table, title: Option<&str>) 
     let mut model = Model::read(text, Some(&scenario.model))?;
     let errors = scenario.apply_to(&mut model, table).1;
     let (mut file, mut rest) = (File::read(text)?, Set::new());
+    // A change may leave too few units for a table that the code does not use, but a file may not.
+    let tables_fit = model.classes().iter().all(|class| class.table_fits(&model.resources));
+    let can_hold = |key: &Key| tables_fit || !matches!(key, Key::Count(_));
     for (key, value) in &scenario.set {
         let is_right = Rule::named(key).is_none() && errors.iter().all(|error| error.spares(key));
-        match Key::parse(key).filter(|key| is_right && model.setting(*key).is_some()) {
+        match Key::parse(key).filter(|key| is_right && can_hold(key) && model.setting(*key).is_some()) {
             Some(key) => write(&mut file, &mut model, key, value)?,
             None => drop(rest.insert(key.clone(), value.clone())),
         }

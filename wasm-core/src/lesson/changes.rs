@@ -12,6 +12,7 @@ use super::toml_block::TomlBlock;
 use crate::assume::Assume;
 use crate::diagnostic::Diagnostic;
 use crate::gpu::launch::Launch;
+use crate::limits;
 use crate::model::settings::spell;
 use crate::scenario::{Page, Scenario, View};
 
@@ -64,13 +65,19 @@ enum ViewName {
 }
 
 /// `resources.ALU.count = 2` is three tables to TOML, and one key to a Scenario.
-fn flatten(prefix: &str, table: &toml::Table, set: &mut BTreeMap<String, String>) {
+fn flatten(prefix: &str, table: &toml::Table, set: &mut BTreeMap<String, String>) -> Result<(), Diagnostic> {
     for (key, value) in table {
+        let key = format!("{prefix}{key}");
+        limits::check_name("a key", &key)?;
         match value {
-            Value::Table(inner) => flatten(&format!("{prefix}{key}."), inner, set),
-            value => drop(set.insert(format!("{prefix}{key}"), spell(value))),
+            Value::Table(inner) => flatten(&(key + "."), inner, set)?,
+            value => drop(set.insert(key, spell(value))),
+        }
+        if set.len() > limits::CHANGES {
+            return Err(Diagnostic::new(format!("there are more changes than the limit of {}", limits::CHANGES)));
         }
     }
+    Ok(())
 }
 
 /// `old` with the fields that the block gives under `key`.
@@ -131,6 +138,10 @@ impl Changes {
             (scenario.region, scenario.schedule, scenario.launch) = (None, None, Launch::default());
             scenario.set.retain(|key, _| crate::model::misses::Misses::line_of(key).is_none());
         }
+        if self.replace.len() > limits::REPLACEMENTS {
+            let message = format!("there are more replacements than the limit of {}", limits::REPLACEMENTS);
+            return Err(block.error("replace", message));
+        }
         for (old, new) in &self.replace {
             let problem = match (scenario.source.matches(old.as_str()).count(), new.as_str()) {
                 (1, Some(new)) => {
@@ -148,7 +159,7 @@ impl Changes {
         }
         if !self.set.is_empty() {
             places.set = block.line_of("set");
-            flatten("", &self.set, &mut scenario.set);
+            flatten("", &self.set, &mut scenario.set).map_err(|error| block.error("set", error.message))?;
         }
         scenario.iterations = self.iterations.unwrap_or(scenario.iterations);
         scenario.execute = self.execute.unwrap_or(scenario.execute);

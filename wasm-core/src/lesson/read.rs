@@ -80,8 +80,26 @@ fn check_header(block: &TomlBlock) -> Result<(), Diagnostic> {
     }
 }
 
+/// The parser pads each row to its table's width before it yields anything, so the cells are counted first.
+fn check_tables(text: &str) -> Result<(), Diagnostic> {
+    let (mut columns, mut cells) = (0, 0);
+    for (number, line) in (1..).zip(text.lines()) {
+        if line.trim_matches([' ', '\t']).is_empty() {
+            columns = 0;
+        } else if line.contains('|') && line.chars().all(|c| "|-:> \t".contains(c)) {
+            columns = columns.max(line.split('|').filter(|cell| cell.contains('-')).count());
+        }
+        cells += columns;
+        if cells > limits::LESSON_CELLS {
+            return Err(at(number, format!("the tables have more than the limit of {} cells", limits::LESSON_CELLS)));
+        }
+    }
+    Ok(())
+}
+
 /// The first is the title's.
 fn sections(text: &str) -> Result<Vec<Section>, Diagnostic> {
+    check_tables(text)?;
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_WIKILINKS

@@ -86,6 +86,15 @@ impl Class {
         self.stages().iter().map(|stage| stage.start + stage.cycles).max().unwrap_or(0)
     }
 
+    /// Whether no cycle of its reservation table takes more units than there are.
+    pub(crate) fn table_fits(&self, resources: &[Resource]) -> bool {
+        self.table.iter().all(|own| {
+            let row = self.table.iter().filter(|stage| stage.resource == own.resource);
+            let taken = row.filter(|stage| (stage.start..stage.start + stage.cycles).contains(&own.start)).count();
+            taken <= resources[usize::from(own.resource)].units.count_ones() as usize
+        })
+    }
+
     pub(crate) fn set_itinerary(&mut self, marks: &Marks, resources: &[Resource]) -> Result<(), Fault> {
         let rows: Vec<_> = marks.iter().map(|(name, cycles)| row(name, cycles, resources)).try_collect()?;
         let table = rows.concat();

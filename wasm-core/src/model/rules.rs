@@ -25,6 +25,24 @@ pub struct Rules {
     pub corrections: Vec<Correction>,
 }
 
+impl Rules {
+    /// One for each entry.
+    pub(super) fn sources(&self) -> Vec<&String> {
+        let plain = self.split_loads.iter().chain(&self.address_updates);
+        (plain.map(|rule| &rule.source))
+            .chain(self.memory.iter().map(|rule| &rule.source))
+            .chain(self.rename.iter().map(|rule| &rule.source))
+            .chain(self.macro_fusion.iter().map(|rule| &rule.source))
+            .chain(self.micro_fusion.iter().map(|rule| &rule.source))
+            .chain(self.moves.iter().map(|rule| &rule.source))
+            .chain(self.idioms.iter().map(|rule| &rule.source))
+            .chain(self.false_dependences.iter().map(|rule| &rule.source))
+            .chain(self.stack_engine.iter().map(|rule| &rule.source))
+            .chain(self.corrections.iter().map(|rule| &rule.source))
+            .collect()
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(not(target_arch = "wasm32"), derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]

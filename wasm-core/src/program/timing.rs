@@ -11,6 +11,7 @@ use crate::assembly::table::{Access, missing_features};
 use crate::assume::{Rule, Switches};
 use crate::diagnostic::{Diagnostic, Fix};
 use crate::effects;
+use crate::limits::CORRECTIONS;
 use crate::model::{Class, Figure, Figures, Model, Target, Write};
 use crate::trace::NO_ROW;
 
@@ -34,6 +35,10 @@ pub fn operation(
     let effects = effects::of(instruction, model, switches);
     let own = model.class_of(instruction, instruction.context.mode.as_deref());
     let corrections = corrections::find(all, index, &effects, own, model, switches);
+    if corrections.len() > CORRECTIONS {
+        let message = format!("more corrections than the limit of {CORRECTIONS} apply to `{mnemonic}`");
+        return Err(Diagnostic::at(instruction.span, message));
+    }
     let stated = model.figures_of(instruction).flat_map(Figures::given).collect_vec();
     let is_corrected =
         stated.contains(&Figure::Latency) || corrections.iter().any(|correction| correction.latency.is_some());

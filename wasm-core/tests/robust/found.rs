@@ -1,10 +1,11 @@
 //! Input that once panicked or hung.
 
+use pipescope_core::assembly::isa::Isa;
 use pipescope_core::edit::rewrite;
 use pipescope_core::model::Model;
 use pipescope_core::scenario::Scenario;
 
-use crate::{assert_refused, cycles, first, set, text_of};
+use crate::{assert_refused, cycles, first, run, set, text_of};
 
 #[test]
 fn a_textbook_engine_refuses_rules_that_leave_an_instruction_without_a_unit() {
@@ -23,4 +24,25 @@ fn a_model_with_a_list_for_a_table_is_not_rewritten() {
     let table = pipescope_models::table(Model::read(text, None).unwrap().isa);
     let scenario = Scenario { set: set("IssueWidth=3"), ..Scenario::new("m", "") };
     assert_refused(rewrite::cpu(&scenario, text, &table, None).map_err(first), "a list where a table");
+}
+
+#[test]
+fn a_symbol_in_a_debuggers_margin_may_have_any_length() {
+    let listing = format!("0x10 <{}+4>: nop", "a".repeat(70_000));
+    assert_eq!(run("five-stage", "", &listing), run("five-stage", "", "nop"));
+}
+
+#[test]
+fn a_count_that_is_too_low_for_a_table_is_not_written_to_the_file() {
+    let scenario = Scenario {
+        set: set("classes.multiply.itinerary=ALU:1,1; resources.ALU.count=1"),
+        ..Scenario::new("small-ooo", "nop")
+    };
+    let (text, table) = (text_of("small-ooo"), pipescope_models::table(Isa::Riscv64));
+    let file = rewrite::cpu(&scenario, &text, &table, None).unwrap();
+    assert_eq!(file.rest, set("resources.ALU.count=1"));
+    assert_eq!(
+        cycles(&Scenario { set: file.rest, ..scenario.clone() }, &file.text).unwrap(),
+        cycles(&scenario, &text).unwrap()
+    );
 }

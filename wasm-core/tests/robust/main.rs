@@ -2,6 +2,7 @@
 
 mod found;
 mod never_issues;
+mod runaway;
 mod saved;
 
 use std::collections::BTreeMap;

@@ -88,7 +88,7 @@ impl Group {
             return Some(Self { members: members.into_iter().map(Register).collect(), half });
         };
         let members: Option<Vec<_>> = if prefix.is_empty() {
-            let item = |item: &str| Self::parse(item, constants).filter(|_| !item.starts_with('['));
+            let item = |item: &str| (!item.starts_with('[')).then(|| Self::parse(item, constants))?;
             let items: Option<Vec<_>> = inside.split(',').map(|text| Some(item(text.trim())?.members)).collect();
             items.map(|items| items.concat())
         } else {

@@ -10,12 +10,15 @@ use crate::assembly::syntax::{Syntax, Token, TokenKind};
 
 /// More than any real instruction's constants and scalars give.
 const MOST: usize = 2000;
+/// Operands and signs: more than any form has.
+const LONGEST: usize = 24;
 /// Instructions that have one of these in their name write no first operand.
 const WITHOUT_RESULT: [&str; 7] = ["_cmpx", "s_cmp", "s_bitcmp", "s_set", "s_barrier", "s_sleep", "s_alloc"];
 
 pub fn candidates(syntax: &Syntax) -> Vec<Syntax> {
     let options = syntax.tokens.iter().enumerate().map(|(position, token)| stand_ins(syntax, position, token));
-    let lists = options.multi_cartesian_product().take(MOST).collect_vec();
+    let lists =
+        options.multi_cartesian_product().take(if syntax.tokens.len() > LONGEST { 1 } else { MOST }).collect_vec();
     let spell = |(mnemonic, tokens): (String, &Vec<Token>)| Syntax {
         mnemonic,
         mnemonic_span: syntax.mnemonic_span.clone(),

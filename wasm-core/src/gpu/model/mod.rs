@@ -17,7 +17,7 @@ use crate::assume::{Assume, Quirk};
 use crate::diagnostic::{Diagnostic, Fix, Span};
 use crate::gpu::ptx::kernel::Instruction;
 use crate::limits;
-use crate::model::place::{At, Fault};
+use crate::model::place::{At, Fault, in_range};
 use crate::model::{Target, read_toml};
 use options::Options;
 use settings::{Back, Capacity, Front, MemorySystem};
@@ -93,7 +93,9 @@ pub(crate) fn option_place(text: &str, name: &str) -> Option<Span> {
 }
 
 fn check_rules(rules: &[Rule], entries: &[Entry]) -> Result<(), Fault> {
+    in_range(|| "the number of rules".to_owned(), rules.len() as u32, 0, limits::RULES).at(&["rules"])?;
     for (at, rule) in rules.iter().enumerate() {
+        rule.check_length().at(&["rules", &at.to_string()])?;
         let refuse = |field, message: String| Err(Diagnostic::new(message)).at(&["rules", &at.to_string(), field]);
         if let Some(name) = rule.entry.as_ref().filter(|name| entries.iter().all(|entry| entry.name != **name)) {
             return refuse("entry", format!("a rule names the entry `{name}`, which no table has"));
@@ -101,7 +103,7 @@ fn check_rules(rules: &[Rule], entries: &[Entry]) -> Result<(), Fault> {
         if let Some(name) = rule.unknown_type() {
             return refuse("types", format!("a rule names the type `{name}`, which PTX does not have"));
         }
-        if rule.units.is_empty() || rule.units.contains(&Class::Mem) {
+        if rule.units.is_empty() || rule.units.contains(&Class::Mem) || rule.units.len() >= Class::ALL.len() {
             return refuse("units", "a rule's units must be some of sp, dp, int and sfu".to_owned());
         }
     }

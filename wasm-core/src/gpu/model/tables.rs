@@ -69,6 +69,11 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub fn check_length(&self) -> Result<(), Diagnostic> {
+        limits::check_name("a rule's list of opcodes", &self.opcodes)?;
+        limits::check_name("a rule's list of types", &self.types)
+    }
+
     pub fn unknown_type(&self) -> Option<&str> {
         self.types.split_whitespace().find(|name| Type::parse(name).is_none())
     }

@@ -150,7 +150,12 @@ impl Parser<'_> {
             return self.tokens.skip_past(";").map(|()| None);
         }
         let is_list = self.tokens.eat(".branchtargets");
-        Ok(Some(if is_list { Item::Targets(name, self.enclosed(";", Self::operand)?) } else { Item::Label(name) }))
+        let target = |parser: &mut Self| {
+            let limit = format!("a label within the limit of {} characters", limits::NAME_LENGTH);
+            let is_long = parser.tokens.peek(0).len() > limits::NAME_LENGTH;
+            if is_long { Err(parser.tokens.unexpected(&limit)) } else { parser.operand() }
+        };
+        Ok(Some(if is_list { Item::Targets(name, self.enclosed(";", target)?) } else { Item::Label(name) }))
     }
 
     /// The part of a declaration before its names.

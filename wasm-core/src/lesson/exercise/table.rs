@@ -13,6 +13,11 @@ use crate::lists::Lists;
 use crate::trace::Row;
 
 fn instances(scene: &Scene, names: &[LineName], iterations: u32) -> Result<Vec<Instance>, Diagnostic> {
+    // This refuses a kernel, whose `iterations` nothing limits.
+    scene.row(0)?;
+    if names.len() > limits::TABLE_ROWS {
+        return Err(Diagnostic::new(format!("the table has more `lines` than the limit of {}", limits::TABLE_ROWS)));
+    }
     let (all, wanted): (_, Vec<u32>) = (scene.lines(), names.iter().map(|name| scene.line(name)).try_collect()?);
     let most = if scene.scenario().execute { 1 } else { scene.scenario().iterations };
     if !(1..=most).contains(&iterations) {
@@ -21,7 +26,7 @@ fn instances(scene: &Scene, names: &[LineName], iterations: u32) -> Result<Vec<I
     let rows = (0..all.len() * iterations as usize)
         .filter(|row| wanted.is_empty() || wanted.contains(&all[row % all.len()].0))
         .collect_vec();
-    if rows.len() > limits::TABLE_ROWS && !scene.run.is_kernel() {
+    if rows.len() > limits::TABLE_ROWS {
         let (rows, limit) = (rows.len(), limits::TABLE_ROWS);
         return Err(Diagnostic::new(format!("the table has {rows} rows, and the limit is {limit}; choose `lines`")));
     }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::{check_advances, each_of};
+use super::{check_advances, check_entries, each_of};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::model::figures::{Figure, uses};
@@ -65,6 +65,9 @@ impl ClassEntry {
         let of = |what: &'static str| move || format!("{what} of class `{name}`");
         let latency = self.latency.ok_or_else(|| Diagnostic::new(format!("class `{name}` has no latency")))?;
         let latency = in_range(of("the latency"), latency, 0, limits::LATENCY).at(&["latency"])?;
+        check_entries("results", self.results.len())?;
+        check_entries("fixed", self.fixed.len())?;
+        check_entries("kinds", self.kinds.len())?;
         each_of(&self.results, "results", |result| {
             in_range(of("the latency of a result"), result.latency, 0, latency).at(&["latency"])
         })?;

@@ -112,6 +112,7 @@ pub fn read(text: &str, cpu: Option<&str>) -> Result<Model, Diagnostic> {
 
 impl File {
     fn into_model(mut self, cpu: Option<&str>) -> Result<Model, Fault> {
+        self.check_sizes()?;
         let (resources, units) = self.resources().at(&["resources"])?;
         let class = |(name, entry): (&String, &ClassEntry)| entry.class(name, &resources).at(&["classes", name]);
         let classes: Vec<Class> = self.classes.iter().map(class).try_collect()?;
@@ -202,6 +203,18 @@ impl File {
         Ok((resources, units))
     }
 
+    /// What an instruction takes from the model is copied for it, so all of that must be small.
+    fn check_sizes(&self) -> Result<(), Fault> {
+        check("the number of classes", self.classes.len() as u32, 0, limits::CLASSES).at(&["classes"])?;
+        let check_name = |table: &str, name: &String| limits::check_name("a name", name).at_name(&[table, name]);
+        self.classes.keys().try_for_each(|name| check_name("classes", name))?;
+        self.resources.keys().try_for_each(|name| check_name("resources", name))?;
+        for (name, entry) in &self.resources {
+            limits::check_name("a list of roles", &entry.roles.join(" ")).at(&["resources", name, "roles"])?;
+        }
+        self.register_files.keys().try_for_each(|name| check_name("register_files", name))
+    }
+
     fn check_register_files(&self) -> Result<(), Fault> {
         let count = self.register_files.len() as u32;
         in_range(|| "the number of register files".to_owned(), count, 0, limits::REGISTER_FILES)?;
@@ -250,7 +263,13 @@ fn check(what: &str, value: u32, least: u32, most: u32) -> Result<(), Diagnostic
     in_range(|| what.to_owned(), value, least, most).map(drop)
 }
 
+fn check_entries(list: &str, entries: usize) -> Result<(), Fault> {
+    in_range(|| format!("the number of entries in `{list}`"), entries as u32, 0, limits::CLASS_ENTRIES).at(&[list])?;
+    Ok(())
+}
+
 fn check_advances(advances: &[ReadAdvance]) -> Result<(), Fault> {
+    check_entries("read_advance", advances.iter().map(|advance| advance.from.len().max(1)).sum())?;
     each(advances, "read_advance", |advance| {
         if advance.read == 0 {
             return Err(Diagnostic::new("reads are counted from 1")).at(&["read"]);

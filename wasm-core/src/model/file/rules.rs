@@ -10,6 +10,9 @@ use crate::model::rules::{Correction, Rules};
 
 impl File {
     pub(super) fn check_rules(&self, resources: &[Resource]) -> Result<(), Fault> {
+        let sources = self.rules.sources();
+        check("the number of rules", sources.len() as u32, 0, limits::RULES)?;
+        sources.into_iter().try_for_each(|source| limits::check_name("a rule's source", source))?;
         let Rules { memory, rename, micro_fusion, stack_engine, corrections, .. } = &self.rules;
         each(memory, "memory", |rule| {
             check("the cycles of forwarding", rule.forwarding, 0, limits::LATENCY).at(&["forwarding"])?;
