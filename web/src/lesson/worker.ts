@@ -2,8 +2,8 @@
 
 import init, { readLesson, scenarioBlock, Table, Tutor } from "../../generated/core";
 import type { Answer, Diagnostic, LessonPoint, Question, Scenario } from "../../generated/types";
+import type { Forms } from "../simulator/machines";
 import { serve } from "../simulator/serve";
-import type { Forms } from "../simulator/worker";
 
 export type Outcome<T> = { value: T } | { problems: Diagnostic[] };
 /** A model's text, or why there is none. */
