@@ -68,7 +68,15 @@ export async function selectLine(line: number): Promise<void> {
   await selectRow(row < report.instructions ? row : row - length);
 }
 
-export function followBlocker(): void {
-  const blocker = chain.value[1];
-  if (blocker) select(blocker.row, blocker.cycle);
+/** It asks anew, since `chain` may still be that of the cell before. */
+export async function followBlocker(): Promise<void> {
+  const from = cell();
+  if (!from || chain.value.length === 0) return;
+  const inspect = overview.value
+    ? simulator.inspect
+    : kernel.value
+      ? simulator.inspectWarp
+      : simulator.inspectWavefront;
+  const blocker = (await inspect(from.row, from.cycle))?.chain[1];
+  if (blocker && selectedRow.value === from.row) select(blocker.row, blocker.cycle);
 }
