@@ -22,12 +22,14 @@ const CASES: &[Case] = &[
     ("Lines, in order", 100, |lines| analyse("cortex-a55", lines, 100, &[], true)),
     ("Lines of a long region", 1_000, |lines| analyse("olympus", lines, 100, &[], true)),
     ("Iterations, with a timeline", 1_000, |iterations| analyse("olympus", 100, iterations, &[], true)),
+    ("Likewise with no repeats left out", 1_000, |iterations| every_cycle("olympus", iterations)),
     ("Iterations, without one", 100_000, |iterations| analyse("olympus", 100, iterations, &[], false)),
     ("Likewise on `tomasulo`, which leaves out no repeats", 2_000, |iterations| {
         analyse("tomasulo", 100, iterations, &[], false)
     }),
     ("Reorder buffer entries", 320, |size| analyse("olympus", 100, 1_000, &[("MicroOpBufferSize", size)], true)),
     ("Resident warps, with a timeline", 6, |warps| launch(warps / 3, 96, u32::MAX)),
+    ("Resident warps, without one", 6, |warps| launch(warps / 3, 96, 0)),
     ("Warps in the launch, without one", 64, |warps| launch(warps / 8, 256, 0)),
 ];
 
@@ -56,6 +58,12 @@ fn job(model: &str, lines: u32, iterations: u32, set: &[(&str, u32)]) -> Job {
 fn analyse(model: &str, lines: u32, iterations: u32, set: &[(&str, u32)], is_traced: bool) {
     let job = job(model, lines, iterations, set);
     job.run(&job.regions[0], if is_traced { iterations } else { 0 }).unwrap();
+}
+
+fn every_cycle(model: &str, iterations: u32) {
+    let job = job(model, 100, 1, &[]);
+    let program = job.run(&job.regions[0], 0).unwrap().program;
+    cpu::simulate_every_cycle(&job.model, &program, iterations).unwrap();
 }
 
 fn launch(blocks: u32, threads: u32, traced: u32) {
