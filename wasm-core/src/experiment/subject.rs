@@ -85,7 +85,7 @@ impl Subject {
                 scenario.iterations = if traced { scenario.iterations } else { scenario.iterations.min(2) };
                 let job = Job::new(&scenario, Model::clone(model), table)?;
                 job.execution.as_ref().and_then(|execution| execution.ending.clone().err()).map_or(Ok(()), Err)?;
-                let run = job.simulate(&job.shown_region(&scenario), if traced { scenario.iterations } else { 0 })?;
+                let run = job.simulate(&job.shown_region(&scenario), if traced { u32::MAX } else { 0 })?;
                 State::Done(Simulated::Loop(job.into(), run.into()))
             }
             Code::Kernel(job) => {

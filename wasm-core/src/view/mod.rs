@@ -85,7 +85,7 @@ impl Viewer {
     pub fn new(scenario: &Scenario, model: Model, table: &Table) -> Result<Self, Vec<Diagnostic>> {
         let job = Job::new(scenario, model, table)?;
         let region = job.shown_region(scenario);
-        let run = job.simulate(&region, scenario.iterations)?;
+        let run = job.simulate(&region, u32::MAX)?;
         let (trace, model) = (&run.trace, &job.model);
         let (longest_hold, used_kinds) = trace.holds.iter().fold((0, 0), |(longest, kinds), hold| {
             let end = Cycle::from(hold.start) + Cycle::from(hold.cycles);

@@ -5,7 +5,7 @@ use pipescope_core::edit::rewrite;
 use pipescope_core::model::Model;
 use pipescope_core::scenario::Scenario;
 
-use crate::{assert_refused, cycles, first, run, set, text_of};
+use crate::{assert_refused, cycles, first, run, set, text_of, view};
 
 #[test]
 fn a_textbook_engine_refuses_rules_that_leave_an_instruction_without_a_unit() {
@@ -45,4 +45,12 @@ fn a_count_that_is_too_low_for_a_table_is_not_written_to_the_file() {
         cycles(&Scenario { set: file.rest, ..scenario.clone() }, &file.text).unwrap(),
         cycles(&scenario, &text).unwrap()
     );
+}
+
+#[test]
+fn an_executed_program_has_its_timeline_whatever_the_iterations() {
+    let scenario = Scenario { execute: true, iterations: 0, ..Scenario::new("five-stage", "li a0, 7") };
+    let viewer = view(&scenario, pipescope_models::model("five-stage").unwrap()).unwrap();
+    assert_eq!(viewer.rows(0, 9).len(), 1);
+    assert_eq!(viewer.values(9).unwrap().registers.lines[0].cells[2], "7");
 }
