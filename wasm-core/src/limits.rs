@@ -111,6 +111,8 @@ pub const CALL_DEPTH: usize = 256;
 pub const KERNEL_CYCLES: u32 = 10_000_000;
 /// The timeline of a longer kernel shows only its start.
 pub const TRACE_WARP_INSTRUCTIONS: u32 = 300_000;
+/// Likewise once it holds so many entries of reconvergence stacks, which deep calls multiply.
+pub const TRACE_PATHS: usize = 20_000_000;
 pub const ISSUE_TRACE: u32 = 5_000_000;
 
 /// In an exported file, and in an exported picture.

@@ -9,6 +9,7 @@ use crate::gpu::execute::stack::{Path, Stack};
 use crate::gpu::execute::warp::Effect;
 use crate::gpu::model::Class;
 use crate::gpu::ptx::kernel::{Lanes, Mask, Pc};
+use crate::limits;
 use crate::model::{UnitId, bits};
 use crate::trace::{Cause, CauseKind, Cycle, Hold, NO_ROW, Row, Trace, Wait, WarpCause};
 
@@ -70,6 +71,8 @@ pub struct Record {
     pub busy: [u64; 5],
 
     most_rows: Row,
+    /// In all of `stacks`.
+    paths: usize,
     /// Each warp's waits since its last issue; they go to the row that ends them.
     open_waits: Vec<Vec<Wait>>,
     memory_hold: Option<usize>,
@@ -101,7 +104,7 @@ impl Record {
     pub fn add_row(&mut self, slot: usize, cycle: Cycle, stack: &Stack) -> Row {
         let row = self.rows;
         self.rows += 1;
-        if row >= self.most_rows || self.trace.wait_count() > crate::limits::TRACE_WAITS {
+        if row >= self.most_rows || self.trace.wait_count() > limits::TRACE_WAITS || self.paths > limits::TRACE_PATHS {
             self.untraced_from.get_or_insert(cycle);
             return row;
         }
@@ -109,6 +112,7 @@ impl Record {
         self.trace.add_row(cycle);
         self.origins.push(Origin { warp: slot as u8, pc, active: mask, lanes: mask });
         self.rows_of[slot].push(row);
+        self.paths += stack.paths.len().saturating_sub(1);
         self.stacks.extend((stack.paths.len() > 1).then(|| (row, stack.paths.clone())));
         self.open_waits[slot].drain(..).for_each(|wait| self.trace.add_wait(row, wait));
         row
