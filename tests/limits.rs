@@ -188,7 +188,7 @@ fn huge_lines_and_many_names_take_linear_time() {
     refused(
         MODEL,
         &machine(&format!("{0}a = {{}}\nG = {{ any_of = ['{0}b'] }}", "x".repeat(MANY))),
-        "unknown resource",
+        "the limit of 1000 characters",
     );
 }
 
