@@ -65,7 +65,7 @@ fn class(bytes: &mut Unstructured, resources: usize, is_textbook: bool) -> Resul
         text += &format!("{flag} = {}\n", bytes.choose_index(4)? == 3);
     }
     if bytes.arbitrary()? {
-        let (read, cycles) = (bytes.int_in_range(0..=2)?, bytes.int_in_range(-2..=5)?);
+        let (read, cycles) = (bytes.int_in_range(1..=3)?, bytes.int_in_range(-2..=5)?);
         text += &format!("read_advance = [{{ read = {read}, cycles = {cycles} }}]\n");
     }
     text += &format!("micro_ops = {}\n", if is_textbook { 1 } else { small(bytes)? });
