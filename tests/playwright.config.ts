@@ -1,9 +1,5 @@
-import { execSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
-
-const executablePath =
-  process.env.CHROMIUM ??
-  execSync("command -v chromium || command -v chromium-browser || command -v google-chrome").toString().trim();
+import { executablePath } from "./chromium.mjs";
 
 export default defineConfig({
   testDir: "browser",

@@ -1,21 +1,18 @@
 // node tests/bench/first-visit.mjs BINARY [--files]
 // Counts every byte that the server sends to a new browser, headers too, until the page is ready for offline use.
 
-import { execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { chromium } from "@playwright/test";
+import { executablePath } from "../chromium.mjs";
+import { start } from "./page/session.mjs";
 
 const GOAL = 1_000_000;
 const [binary, option] = process.argv.slice(2);
 if (!binary) throw new Error("usage: first-visit.mjs BINARY [--files]");
 
-const folder = mkdtempSync(`${tmpdir()}/pipescope-`);
-const options = ["serve", "--port", "0", "--database", `sqlite://${folder}/pipescope.db`, "--log", "warn"];
-const server = spawn(binary, options, { stdio: ["ignore", "pipe", "inherit"] });
-const { port } = new URL(/http\S+/.exec(await once(server.stdout, "data"))[0]);
+const server = await start(binary);
+const { port } = new URL(server.url);
 
 /** Each request's path, with the bytes of its answer. */
 const transfers = [];
@@ -33,9 +30,6 @@ const counter = createServer((client) => {
 await once(counter.listen(0, "127.0.0.1"), "listening");
 const total = () => transfers.reduce((sum, { bytes }) => sum + bytes, 0);
 
-const executablePath =
-  process.env.CHROMIUM ??
-  execSync("command -v chromium || command -v chromium-browser || command -v google-chrome").toString().trim();
 const browser = await chromium.launch({ executablePath });
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, reducedMotion: "reduce" });
@@ -46,9 +40,7 @@ try {
   for (let before; before !== total(); await page.waitForTimeout(2000)) before = total();
 } finally {
   await browser.close();
-  server.kill();
-  await once(server, "exit");
-  rmSync(folder, { recursive: true });
+  await server.stop();
 }
 
 if (option === "--files") {

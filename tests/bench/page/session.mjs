@@ -1,12 +1,13 @@
 // A server, and tabs on it in which the calls to the workers are timed.
 
-import { execSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { chromium } from "@playwright/test";
+import { executablePath } from "../../chromium.mjs";
 
 export function quantile(numbers, share) {
   return numbers.toSorted((a, b) => a - b)[Math.floor((numbers.length - 1) * share)];
@@ -94,9 +95,8 @@ export async function start(binary) {
   const env = { ...process.env, PIPESCOPE_LOG: "warn" };
   const server = spawn(binary, options, { env, stdio: ["ignore", "pipe", "inherit"] });
   const [url] = /http\S+/.exec(await once(server.stdout, "data"));
-  const executablePath =
-    process.env.CHROMIUM ?? execSync("command -v chromium || command -v google-chrome", { encoding: "utf8" }).trim();
   return {
+    url,
     /** Gives `work` a tab in a new browser. */
     async open(work) {
       const browser = await chromium.launch({ executablePath });
