@@ -7,7 +7,7 @@ function isNeededBy(entry: string, id: string, graph: Rolldown.ChunkingContext):
   return [...importers].some((module) => module.endsWith(entry));
 }
 
-/** What the opening page imports, in two files rather than thirty, whose headers alone would take 20 KB. */
+/** What the opening page imports, in two files rather than many small ones, each with headers of its own. */
 export const openingChunks: Rolldown.CodeSplittingGroup = {
   name(id, graph) {
     if (graph.getModuleInfo(id)?.isEntry || !isNeededBy("src/main.tsx", id, graph)) return null;

@@ -119,8 +119,7 @@ export function loopPicture(): Picture | undefined {
       paintLabels(pen, colour, view, run);
       clip(pen, view.left, view.top, view.width, view.height, () => {
         for (const row of unpack(value.rows)) {
-          if (view.y(row.row + value.span.step) < view.top) continue;
-          if (view.y(row.row) > view.top + view.height) break;
+          if (!view.showsRows(row.row, value.span.step)) continue;
           const isDimmed = lit.length > 0 && value.span.step === 1 && ![...lit, ...holders].includes(row.row);
           paintCells(pen, colour, view, row.row, value.span.step, segments(row), isDimmed);
         }

@@ -21,7 +21,7 @@ export function paintCells(
   const labelled = Math.min(view.cycleWidth, view.rowHeight) >= SMALLEST_LABELLED;
   const [gap, top] = [view.rowHeight >= 5 ? 1 : 0, view.y(row)];
   const height = view.rowHeight * stride - 2 * gap;
-  if (top > view.top + view.height || top + height < view.top) return;
+  if (!view.showsRows(row, stride)) return;
   if (labelled) {
     // In few sizes, since each has its letters drawn anew.
     pen.font = `600 ${Math.min(11, Math.round(view.rowHeight * 0.7))}px ${colour("mono")}`;

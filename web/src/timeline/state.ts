@@ -91,6 +91,8 @@ effect(() => {
   const target = view.showing(at, selected ?? 0);
   // The oldest instruction stays near the top, with the younger ones in sight below it.
   const row = oldest === undefined ? view.camera.row : oldest - Math.round(view.rows * 0.2);
+  const goal = pinned ? target : { ...target, row };
   // A glide could not keep up with fast play.
-  (moveTime.peek() > 0 ? glideTo : place)(pinned ? target : { ...target, row }, view);
+  if (moveTime.peek() > 0) glideTo(goal, view);
+  else place(goal);
 });

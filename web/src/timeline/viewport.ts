@@ -92,10 +92,15 @@ export class Viewport {
     return this.camera.row + (y - this.top) / this.rowHeight;
   }
 
+  /** Whether any of `count` rows from `first` is in sight. */
+  showsRows(first: number, count: number): boolean {
+    return first + count > this.camera.row && first < this.camera.row + this.rows;
+  }
+
   /** Whether any of a row's cycles from `first` to `last` is in sight. */
   shows(row: number, first: number, last: number): boolean {
-    const { cycle, row: top } = this.camera;
-    return row + 1 > top && row < top + this.rows && last + 1 > cycle && first < cycle + this.cycles;
+    const { cycle } = this.camera;
+    return this.showsRows(row, 1) && last + 1 > cycle && first < cycle + this.cycles;
   }
 
   /** Whether these rows and cycles cover all that is in sight. */
